@@ -1,0 +1,16 @@
+# Finds the newest LLVM from 20 up. LLVM's package accepts only its own minor version, so the places are listed.
+file(GLOB llvm_folders /usr/lib/llvm-[2-9][0-9] /usr/lib64/llvm[2-9][0-9])
+list(SORT llvm_folders ORDER DESCENDING)
+find_package(LLVM CONFIG QUIET HINTS ${llvm_folders})
+if(LLVM_FOUND AND LLVM_VERSION_MAJOR LESS 20)
+    set(LLVM_FOUND FALSE)
+endif()
+
+if(LLVM_FOUND)
+    message(STATUS "The simulator uses LLVM ${LLVM_PACKAGE_VERSION}")
+    add_library(ckit_llvm INTERFACE)
+    target_include_directories(ckit_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+    target_link_libraries(ckit_llvm INTERFACE LLVM)
+else()
+    message(STATUS "No development files of LLVM 20 or later: building without the simulator")
+endif()

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "ops/define.hpp"
+#include "workspace/run.hpp"
+
+namespace ckit::ops {
+
+/// The arguments of every operation that builds or runs a file, a program or a request. Derive from it.
+struct SubjectArguments {
+    Strings request;
+    Strings args;
+    Strings define;
+    Strings cxx_flag;
+    std::optional<std::string> build_dir;
+
+    workspace::Subject subject() const;
+};
+
+template <typename Arguments>
+Define<Arguments> define_with_subject(const std::string& name, std::string summary) {
+    Define<Arguments> define(name, std::move(summary));
+    define.positional(&SubjectArguments::request, "request", "a source file, a program, a target or a plain request")
+        .trailing(&SubjectArguments::args, "args", "the program's own arguments")
+        .option(&SubjectArguments::define, "define", "NAME=VALUE: a CMake option, or a macro for a source file")
+        .letter('D')
+        .option(&SubjectArguments::cxx_flag, "cxx_flag", "one more compiler flag for a source file")
+        .option(&SubjectArguments::build_dir, "build_dir", "the build folder (default: CK_BUILD_DIR, or build)")
+        .effect(Effect::writes);
+    return define;
+}
+
+} // namespace ckit::ops
