@@ -1,0 +1,63 @@
+// The LDS bank rule. An instruction serves its lanes in fixed groups, a cycle each. Within a group, lanes that name
+// the same dword share it, and different dwords of one bank wait for each other: the busiest bank's extra cycles are
+// the group's conflicts. Waves do not affect each other. docs/profiling.md lists the measurements behind the table.
+#pragma once
+
+#include "gpu/arch.hpp"
+
+namespace ckit::gpu {
+
+enum class LdsOperation {
+    read,
+    write,
+    read_pair,       ///< one of the two addresses of ds_read2; those of ds_write2 are plain writes
+    read_transposed, ///< gfx950's ds_read_b64_tr_* and ds_read_b96_tr_*
+    atomic,
+    atomic_two_operands, ///< compare-and-swap, mask-or
+    atomic_float_add,    ///< of 32 bits, which is served lane by lane
+};
+
+/// What each lane does at one address.
+struct LdsAccess {
+    LdsOperation operation = LdsOperation::read;
+    unsigned bytes = 4;
+
+    bool operator==(const LdsAccess&) const = default;
+};
+
+/// The access of a mnemonic such as "ds_read_b128". Nothing for one that touches no bank, such as ds_bpermute_b32.
+std::optional<LdsAccess> lds_access(std::string_view mnemonic);
+
+/// How a rule is known, from the firmest to the weakest.
+enum class Evidence { counters, one_report, documents, timing, inferred };
+std::string_view to_string(Evidence evidence);
+
+using LaneMask = std::uint64_t;
+using LdsAddresses = std::span<const std::uint32_t, wave_size>; ///< a byte address for each lane
+
+struct LdsRule {
+    LdsAccess access;
+    std::span<const LaneMask> groups; ///< the lanes that are served together
+    unsigned banks = 32;              ///< of 4 bytes, as this access sees them
+    unsigned cycles_per_group = 1;
+    Evidence evidence = Evidence::inferred;
+
+    /// The size of the access rounded up to a power of two.
+    unsigned alignment() const;
+    unsigned bank_of(std::uint32_t address) const { return address / 4 % banks; }
+};
+
+/// Throws a usage Error for an access that the target has no instruction for.
+LdsRule lds_rule(Arch arch, LdsAccess access);
+
+struct LdsCost {
+    unsigned conflicts = 0;       ///< SQ_LDS_BANK_CONFLICT
+    unsigned unaligned_stall = 0; ///< SQ_LDS_UNALIGNED_STALL: an estimate, fitted to one measurement
+    unsigned cycles = 0;          ///< SQ_LDS_IDX_ACTIVE: the base cycles and those two
+    bool misaligned = false;
+};
+
+/// The cost of one access by one wave. A group with a misaligned lane has no conflicts, but is served lane by lane.
+LdsCost lds_cost(const LdsRule& rule, LdsAddresses addresses, LaneMask active = ~LaneMask{0});
+
+} // namespace ckit::gpu

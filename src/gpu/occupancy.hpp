@@ -1,0 +1,46 @@
+// How many waves of a kernel fit on a SIMD at once, what limits them, and what would let one more in.
+#pragma once
+
+#include "gpu/arch.hpp"
+
+namespace ckit::gpu {
+
+struct KernelResources {
+    unsigned vgprs = 0; ///< without the AGPRs
+    unsigned agprs = 0;
+    unsigned sgprs = 0;     ///< as the code object counts them, with VCC and the like
+    unsigned lds_bytes = 0; ///< of a workgroup: static and dynamic
+    unsigned workgroup_size = 256;
+};
+
+/// What a wave takes of the one register file: the AGPRs start at a multiple of 4.
+unsigned total_vgprs(const KernelResources& kernel);
+
+enum class Resource { vector_registers, scalar_registers, lds, workgroup_size };
+std::string_view to_string(Resource resource);
+
+struct ResourceLimit {
+    Resource resource;
+    unsigned used = 0;  ///< registers, bytes or threads
+    unsigned waves = 0; ///< per SIMD, if this resource were the only limit
+    /// The most that the kernel may use to have one wave per SIMD more than it has now. Nothing where this resource
+    /// is not in the way, or no smaller amount helps.
+    std::optional<unsigned> to_gain_a_wave;
+};
+
+struct Occupancy {
+    unsigned waves_per_simd = 0;       ///< the figure of clang's -Rpass-analysis=kernel-resource-usage
+    std::vector<Resource> limited_by;  ///< empty at the hardware's maximum
+    std::vector<ResourceLimit> limits; ///< one for each Resource, in its order
+    /// Whole workgroups that a CU holds, with LDS in whole granules. Their waves can be fewer than clang's figure.
+    unsigned workgroups_per_cu = 0;
+    unsigned waves_per_cu = 0;
+};
+
+/// Throws a usage Error for a kernel that cannot be launched on the target.
+Occupancy occupancy(const Target& target, const KernelResources& kernel);
+
+/// "cut vector registers from 132 to 128 for 4 waves per SIMD". Empty where no wave can be gained.
+std::string advice_to_gain_a_wave(const Occupancy& occupancy);
+
+} // namespace ckit::gpu
