@@ -1,0 +1,162 @@
+#include "codeobj/disassembler.hpp"
+
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+#include <fmt/format.h>
+#include <llvm/Config/llvm-config.h>
+#include <llvm/MC/MCAsmBackend.h>
+#include <llvm/MC/MCAsmInfo.h>
+#include <llvm/MC/MCCodeEmitter.h>
+#include <llvm/MC/MCContext.h>
+#include <llvm/MC/MCDisassembler/MCDisassembler.h>
+#include <llvm/MC/MCInst.h>
+#include <llvm/MC/MCInstPrinter.h>
+#include <llvm/MC/MCInstrInfo.h>
+#include <llvm/MC/MCObjectFileInfo.h>
+#include <llvm/MC/MCObjectWriter.h>
+#include <llvm/MC/MCParser/MCAsmParser.h>
+#include <llvm/MC/MCParser/MCTargetAsmParser.h>
+#include <llvm/MC/MCRegisterInfo.h>
+#include <llvm/MC/MCStreamer.h>
+#include <llvm/MC/MCSubtargetInfo.h>
+#include <llvm/MC/MCTargetOptions.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Object/ObjectFile.h>
+#include <llvm/Support/SourceMgr.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/TargetParser/TargetParser.h>
+
+#include <cstring>
+
+namespace ckit::codeobj {
+namespace {
+
+constexpr const char* triple_name = "amdgcn-amd-amdhsa";
+
+// LLVM 22 takes a Triple where earlier releases take its name.
+auto triple_argument() {
+#if LLVM_VERSION_MAJOR >= 22
+    return llvm::Triple(triple_name);
+#else
+    return llvm::StringRef(triple_name);
+#endif
+}
+
+const llvm::Target& amdgpu() {
+    static const llvm::Target* const target = [] {
+        LLVMInitializeAMDGPUTargetInfo();
+        LLVMInitializeAMDGPUTargetMC();
+        LLVMInitializeAMDGPUDisassembler();
+        LLVMInitializeAMDGPUAsmParser();
+        std::string unused;
+        return llvm::TargetRegistry::lookupTarget(triple_argument(), unused);
+    }();
+    return *target;
+}
+
+std::vector<std::uint8_t> text_section(llvm::StringRef elf) {
+    const auto object = llvm::cantFail(llvm::object::ObjectFile::createObjectFile({elf, "assembly"}));
+    for (const auto& section : object->sections()) {
+        if (section.isText()) {
+            const llvm::StringRef bytes = llvm::cantFail(section.getContents());
+            return {bytes.bytes_begin(), bytes.bytes_end()};
+        }
+    }
+    return {};
+}
+
+} // namespace
+
+std::string_view Disassembly::mnemonic() const {
+    const std::string_view word = std::string_view(text).substr(0, text.find(' '));
+    for (const std::string_view suffix : {"_e32", "_e64", "_dpp", "_sdwa"}) {
+        if (word.ends_with(suffix)) {
+            return word.substr(0, word.size() - suffix.size());
+        }
+    }
+    return word;
+}
+
+struct Disassembler::Parts {
+    explicit Parts(std::string_view processor)
+        : subtarget(target.createMCSubtargetInfo(triple_argument(), processor, "")) {}
+
+    const llvm::Target& target = amdgpu();
+    llvm::Triple triple{triple_name};
+    llvm::MCTargetOptions options;
+    std::unique_ptr<llvm::MCSubtargetInfo> subtarget;
+    std::unique_ptr<llvm::MCRegisterInfo> registers{target.createMCRegInfo(triple_argument())};
+    std::unique_ptr<llvm::MCAsmInfo> syntax{target.createMCAsmInfo(*registers, triple_argument(), options)};
+    std::unique_ptr<llvm::MCInstrInfo> instructions{target.createMCInstrInfo()};
+    llvm::MCContext context{triple, syntax.get(), registers.get(), subtarget.get()};
+    std::unique_ptr<llvm::MCDisassembler> disassembler{target.createMCDisassembler(*subtarget, context)};
+    std::unique_ptr<llvm::MCInstPrinter> printer{
+        target.createMCInstPrinter(triple, 0, *syntax, *instructions, *registers)};
+};
+
+Disassembler::Disassembler(std::string_view processor) {
+    // LLVM aborts when asked to disassemble for a processor that it does not know, or for one before gfx8.
+    if (llvm::AMDGPU::getIsaVersion(processor).Major < 8) {
+        throw Error(Status::environment,
+                    fmt::format("LLVM {} cannot disassemble code for '{}'", LLVM_VERSION_MAJOR, processor),
+                    "build the kernel for gfx942, gfx950 or gfx90a");
+    }
+    parts_ = std::make_unique<Parts>(processor);
+}
+
+Disassembler::~Disassembler() = default;
+
+Disassembly Disassembler::decode(std::span<const std::uint8_t> code) {
+    llvm::MCInst instruction;
+    std::uint64_t size = 0;
+    const auto status =
+        parts_->disassembler->getInstruction(instruction, size, {code.data(), code.size()}, 0, llvm::nulls());
+    if (status != llvm::MCDisassembler::Success) {
+        std::uint32_t word = 0;
+        std::copy_n(code.begin(), std::min(code.size(), sizeof word), reinterpret_cast<std::uint8_t*>(&word));
+        return {fmt::format(".long {:#010x}", word), 4, false};
+    }
+    llvm::SmallString<128> text;
+    llvm::raw_svector_ostream stream(text);
+    parts_->printer->printInst(&instruction, 0, "", *parts_->subtarget, stream);
+    return {std::string(trim(text.str())), static_cast<unsigned>(size), true};
+}
+
+std::vector<std::uint8_t> Disassembler::assemble(std::string_view source) {
+    const Parts& parts = *parts_;
+    std::string messages;
+    llvm::SourceMgr sources;
+    sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(source, "assembly"), {});
+    sources.setDiagHandler(
+        [](const llvm::SMDiagnostic& message, void* to) {
+            llvm::raw_string_ostream stream(*static_cast<std::string*>(to));
+            message.print(nullptr, stream, false);
+        },
+        &messages);
+
+    llvm::MCContext context(parts.triple, parts.syntax.get(), parts.registers.get(), parts.subtarget.get(), &sources);
+    const std::unique_ptr<llvm::MCObjectFileInfo> sections(parts.target.createMCObjectFileInfo(context, true));
+    context.setObjectFileInfo(sections.get());
+
+    llvm::SmallString<0> elf;
+    llvm::raw_svector_ostream stream(elf);
+    std::unique_ptr<llvm::MCAsmBackend> backend(
+        parts.target.createMCAsmBackend(*parts.subtarget, *parts.registers, parts.options));
+    auto writer = backend->createObjectWriter(stream);
+    std::unique_ptr<llvm::MCCodeEmitter> emitter(parts.target.createMCCodeEmitter(*parts.instructions, context));
+    const std::unique_ptr<llvm::MCStreamer> streamer(parts.target.createMCObjectStreamer(
+        parts.triple, context, std::move(backend), std::move(writer), std::move(emitter), *parts.subtarget));
+
+    const std::unique_ptr<llvm::MCAsmParser> parser(
+        llvm::createMCAsmParser(sources, context, *streamer, *parts.syntax));
+    const std::unique_ptr<llvm::MCTargetAsmParser> target_parser(
+        parts.target.createMCAsmParser(*parts.subtarget, *parser, *parts.instructions, parts.options));
+    parser->setTargetParser(*target_parser);
+    if (parser->Run(false)) {
+        throw Error(Status::usage, std::string(trim(messages)), "correct the assembly");
+    }
+    return text_section(elf);
+}
+
+} // namespace ckit::codeobj

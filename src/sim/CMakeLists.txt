@@ -1,0 +1,6 @@
+ckit_folder(sim OWN_FLAGS USES codeobj gpu report support)
+
+# Registers are read as integers and as floats in place, and a product is fused with a sum only where the instruction
+# says so. Without errno and traps, loops over lanes can be vectorized.
+target_compile_options(ckit_sim PUBLIC -fno-strict-aliasing
+    PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math -Wno-psabi)

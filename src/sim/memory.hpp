@@ -1,0 +1,88 @@
+// Device memory. A device address is the host's address of the same byte, as on a machine with unified addressing, so
+// the runtime copies with memcpy. A kernel reaches only the bytes of live allocations, to the byte.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ckit::sim {
+
+/// The upper halves of flat addresses that mean the workgroup's LDS and the lane's scratch. No host has memory there.
+inline constexpr std::uint32_t lds_aperture = 0x1000'0000;
+inline constexpr std::uint32_t scratch_aperture = 0x2000'0000;
+
+enum class MemoryKind {
+    device,
+    managed,
+    pinned,     ///< host memory that the runtime allocated
+    registered, ///< host memory that the program owns
+    image,      ///< a loaded code object: code, constants and variables
+    internal,   ///< the runtime's own: kernel arguments, the buffers of printf
+};
+
+struct Allocation {
+    std::uint64_t address = 0;
+    std::uint64_t size = 0;
+    MemoryKind kind = MemoryKind::device;
+    std::uint64_t number = 0; ///< from 1, in the order of allocation
+    bool freed = false;
+    std::shared_ptr<void> pages; ///< null for registered memory
+
+    bool holds(std::uint64_t byte) const { return byte - address < size; }
+    std::uint8_t* data() const { return reinterpret_cast<std::uint8_t*>(address); }
+};
+
+/// The allocations at one moment, with those freed lately, whose addresses are not used again for a while.
+class MemoryMap {
+public:
+    explicit MemoryMap(std::vector<Allocation> by_address) : allocations_(std::move(by_address)) {}
+
+    /// The one that holds the byte, live or freed, or null.
+    const Allocation* find(std::uint64_t address) const;
+
+    /// The one that holds the byte or else is closest to it. Null if there is none.
+    const Allocation* nearest(std::uint64_t address) const;
+
+    /// For an access that is not valid: "4 bytes past the end of allocation 2 (1,024 bytes at 0x7f...)".
+    std::string explain(std::uint64_t address, std::uint64_t bytes) const;
+
+private:
+    std::vector<Allocation> allocations_;
+};
+
+/// All members may be called from any thread.
+class Memory {
+public:
+    /// Zeroed and aligned to a page. Throws std::bad_alloc.
+    Allocation allocate(std::uint64_t size, MemoryKind kind);
+
+    /// Lets kernels reach host memory. Nothing if it overlaps a live allocation.
+    std::optional<Allocation> attach(void* start, std::uint64_t size);
+
+    /// Frees or detaches the live allocation that starts there. Nothing if there is none.
+    std::optional<Allocation> release(std::uint64_t address);
+
+    /// The live allocation that holds the byte.
+    std::optional<Allocation> find(std::uint64_t address) const;
+
+    std::uint64_t bytes_in_use() const;
+    std::shared_ptr<const MemoryMap> map() const;
+
+private:
+    void forget_oldest_freed();
+
+    mutable std::mutex mutex_;
+    std::map<std::uint64_t, Allocation> allocations_;
+    std::deque<std::uint64_t> freed_;
+    mutable std::shared_ptr<const MemoryMap> map_; ///< null after a change
+    std::uint64_t count_ = 0;
+    std::uint64_t bytes_in_use_ = 0;
+};
+
+} // namespace ckit::sim

@@ -1,0 +1,75 @@
+// How checkers and counters watch the machine. Without observers, waves run a loop that has no hooks in it.
+#pragma once
+
+#include "sim/dispatch.hpp"
+#include "sim/wave.hpp"
+
+namespace ckit::sim {
+
+enum class Space : std::uint8_t { global, lds, scratch };
+enum class AccessKind : std::uint8_t { load, store, atomic };
+
+/// One access by the lanes of a wave, told before any data moves. An instruction may make several: ds_read2 two, a flat
+/// one for each space that its lanes reach, a load direct to LDS a load and then a store, and a buffer access that is
+/// only partly in range one for each dword. A scalar access has lane 0 alone. ds_swizzle and the permutes make none.
+struct Access {
+    Space space = Space::global;
+    AccessKind kind = AccessKind::load;
+    unsigned bytes = 0; ///< of each lane
+
+    /// Active lanes are in exactly one of these three.
+    LaneMask lanes = 0;      ///< they reach memory
+    LaneMask suppressed = 0; ///< by a buffer's range check, which is legal: they load 0 and store nothing
+    LaneMask invalid = 0;    ///< outside live allocations, the LDS or the lane's scratch: the same, or a fault
+
+    /// Of `lanes` and `invalid`. In LDS they count from the workgroup's first byte, and in scratch from the lane's.
+    const LanesOf<std::uint64_t>* addresses = nullptr;
+
+    /// The registers that a load fills or a store or an atomic takes. None for a load direct to LDS.
+    Operand data;
+    unsigned data_shift = 0; ///< 16 where the data is the upper half of its register
+};
+
+/// Watches one workgroup. Its calls never overlap, and all come from one thread.
+class WorkgroupObserver {
+public:
+    virtual ~WorkgroupObserver() = default;
+
+    /// A wave's last instruction is s_endpgm. While VGPRs are indexed, the instruction is a copy with the true
+    /// operands.
+    virtual void before(const Wave& /*wave*/, const Instruction& /*instruction*/) {}
+    virtual void access(const Wave& /*wave*/, const Instruction& /*instruction*/, const Access& /*access*/) {}
+    virtual void after(const Wave& /*wave*/, const Instruction& /*instruction*/) {}
+
+    /// Every wave is at a barrier or has ended, as its state still shows, and the former are about to go on.
+    virtual void barrier(const Workgroup& /*group*/) {}
+
+    /// All waves have ended. Not called after a fault.
+    virtual void end(const Workgroup& /*group*/) {}
+};
+
+/// Watches a device. Calls may come from several threads at once, but dispatches do not overlap.
+class Observer {
+public:
+    virtual ~Observer() = default;
+
+    virtual void allocated(const Allocation& /*allocation*/) {}
+    virtual void released(const Allocation& /*allocation*/) {}
+
+    /// By the host. Either side of a copy may be outside all allocations.
+    virtual void copied(std::uint64_t /*to*/, std::uint64_t /*from*/, std::uint64_t /*bytes*/) {}
+    virtual void filled(std::uint64_t /*to*/, std::uint64_t /*bytes*/) {}
+
+    virtual void begin_dispatch(const Dispatch& /*dispatch*/) {}
+
+    /// The waves have their first registers, and have not run. May return null.
+    virtual std::unique_ptr<WorkgroupObserver> begin_workgroup(const Workgroup& /*group*/) { return nullptr; }
+
+    /// Also called after a fault.
+    virtual void end_dispatch(const Dispatch& /*dispatch*/) {}
+
+    /// An observer that reports invalid accesses itself lets the kernel go on past them.
+    virtual OnInvalidAccess on_invalid_access() const { return OnInvalidAccess::stop; }
+};
+
+} // namespace ckit::sim

@@ -1,0 +1,39 @@
+// SIMD chosen at run time. The library is compiled for the processor family's baseline, which on Arm includes NEON.
+// On x86-64 a hot handler is compiled a second time for AVX2, with all that it calls inlined, and the decoder is given
+// the one that this CPU can run. CKIT_SIM_SIMD=baseline forces the first.
+#pragma once
+
+#include "sim/instruction.hpp"
+
+#if defined(__x86_64__)
+#define CKIT_HAS_AVX2 1
+#define CKIT_AVX2 [[gnu::target("avx2,fma,f16c,bmi,bmi2,lzcnt,popcnt")]]
+#else
+#define CKIT_HAS_AVX2 0
+#define CKIT_AVX2
+#endif
+
+/// For all that a handler passed to `simd` calls: what is not inlined into it stays baseline code.
+#define CKIT_INLINE [[gnu::always_inline]] inline
+
+namespace ckit::sim {
+
+bool use_avx2();
+
+template <Handler body>
+CKIT_AVX2 [[gnu::flatten]] void with_avx2(Wave& wave, const Instruction& instruction) {
+    body(wave, instruction);
+}
+
+/// The best build for this CPU of a CKIT_INLINE handler, which is written as plain loops over lanes.
+template <Handler body>
+Handler simd() {
+#if CKIT_HAS_AVX2
+    if (use_avx2()) {
+        return with_avx2<body>;
+    }
+#endif
+    return body;
+}
+
+} // namespace ckit::sim

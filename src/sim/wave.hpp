@@ -1,0 +1,132 @@
+// The state of a wave and of its workgroup. A vector register is 64 contiguous lanes, so that a loop over them is SIMD.
+#pragma once
+
+#include "sim/instruction.hpp"
+
+#include <bit>
+#include <cstring>
+#include <span>
+
+namespace ckit::gpu {
+enum class Arch;
+}
+
+namespace ckit::sim {
+
+class Dispatch;
+class WorkgroupObserver;
+
+inline constexpr unsigned lane_count = 64;
+
+/// One bit a lane.
+using LaneMask = std::uint64_t;
+inline constexpr LaneMask all_lanes = ~LaneMask{0};
+
+template <typename T>
+struct alignas(64) LanesOf : std::array<T, lane_count> {};
+using Lanes = LanesOf<std::uint32_t>;
+
+template <typename Visit>
+[[gnu::always_inline]] inline void for_each_lane(LaneMask mask, Visit visit) {
+    for (; mask != 0; mask &= mask - 1) {
+        visit(static_cast<unsigned>(std::countr_zero(mask)));
+    }
+}
+
+/// Copies the lanes of `mask`, and keeps the others.
+[[gnu::always_inline]] inline void merge(Lanes& __restrict to, const Lanes& __restrict from, LaneMask mask) {
+    if (mask == all_lanes) {
+        to = from;
+        return;
+    }
+    for (unsigned half = 0; half < 2; ++half) {
+        const auto bits = static_cast<std::uint32_t>(mask >> (32 * half));
+        for (unsigned bit = 0; bit < 32; ++bit) {
+            const unsigned lane = 32 * half + bit;
+            const std::uint32_t chosen = 0 - ((bits >> bit) & 1);
+            to[lane] = (from[lane] & chosen) | (to[lane] & ~chosen);
+        }
+    }
+}
+
+/// The MODE register.
+struct Mode {
+    std::uint32_t bits = 0x3f0;
+
+    enum class Rounding { nearest_even, up, down, toward_zero };
+    Rounding rounding32() const { return static_cast<Rounding>(bits & 3); }
+    Rounding rounding16_64() const { return static_cast<Rounding>((bits >> 2) & 3); }
+
+    /// Bit 0 keeps denormal inputs, and bit 1 denormal results.
+    unsigned denormals32() const { return (bits >> 4) & 3; }
+    unsigned denormals16_64() const { return (bits >> 6) & 3; }
+
+    /// Rounding to nearest with denormals kept, as the host computes.
+    bool is_standard() const { return (bits & 0xff) == 0xf0; }
+
+    bool dx10_clamp() const { return (bits >> 8) & 1; }
+    bool ieee() const { return (bits >> 9) & 1; }
+    bool fp16_overflow() const { return (bits >> 23) & 1; }
+};
+
+struct Workgroup {
+    const Dispatch* dispatch = nullptr;
+    std::array<unsigned, 3> id{};
+    std::uint64_t number = 0; ///< x runs fastest
+    std::span<Wave> waves;
+    std::span<std::uint8_t> lds;
+    std::span<const std::unique_ptr<WorkgroupObserver>> observers;
+};
+
+/// Bytes of global memory that a wave has found valid.
+struct Range {
+    std::uint64_t start = 0;
+    std::uint64_t size = 0;
+
+    bool holds(std::uint64_t address, std::uint64_t bytes) const {
+        return address - start < size && bytes <= size - (address - start);
+    }
+};
+
+struct Wave {
+    enum class State : std::uint8_t {
+        running,
+        indexing, ///< running, between s_set_gpr_idx_on and s_set_gpr_idx_off
+        yielded,  ///< its time slice is used up, or it sleeps
+        at_barrier,
+        ended,
+    };
+
+    const Instruction* next = nullptr; ///< already past the instruction that is executing
+    Lanes* vector = nullptr;           ///< vreg::count of them
+    State state = State::running;
+    bool observed = false;
+    bool polled = false; ///< it slept or made a coherent access in this time slice
+    Mode mode;
+    gpu::Arch arch{};
+    std::int32_t slice = 0; ///< backward jumps left before it yields
+    std::array<std::uint32_t, sreg::count> scalar{};
+
+    Workgroup* group = nullptr;
+    unsigned number = 0;           ///< in its workgroup; lane L is work-item 64 * number + L
+    std::span<Lanes> scratch;      ///< dword D of lane L is scratch[D][L]
+    std::array<Range, 4> ranges{}; ///< of the allocations that it used last
+
+    std::uint64_t pair(unsigned place) const {
+        std::uint64_t value = 0;
+        std::memcpy(&value, &scalar[place], sizeof value);
+        return value;
+    }
+    void set_pair(unsigned place, std::uint64_t value) { std::memcpy(&scalar[place], &value, sizeof value); }
+
+    LaneMask exec() const { return pair(sreg::exec); }
+    LaneMask vcc() const { return pair(sreg::vcc); }
+    bool scc() const { return scalar[sreg::scc] != 0; }
+    void set_scc(bool value) { scalar[sreg::scc] = value ? 1 : 0; }
+
+    /// The value of a scalar register or a constant.
+    std::uint32_t read32(const Operand& from) const { return from.is_scalar() ? scalar[from.value] : from.value; }
+    std::uint64_t read64(const Operand& from) const { return from.is_scalar() ? pair(from.value) : from.constant64(); }
+};
+
+} // namespace ckit::sim
