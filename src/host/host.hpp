@@ -14,6 +14,31 @@ public:
     virtual ~Lease() = default;
 };
 
+/// A GPU that is the caller's alone until destruction.
+struct GpuClaim {
+    std::map<std::string, std::string> environment; ///< for the run; empty where the choice is not ckit's to make
+    std::unique_ptr<Lease> lease;
+};
+
+enum class JobState {
+    queued,
+    running,
+    finished,    ///< the command ended by itself, with any status
+    timed_out,   ///< ckit ended it at the command's timeout
+    out_of_time, ///< the batch system ended it at the job's time limit
+    cancelled,
+    lost, ///< it vanished with its node or container
+};
+
+std::string_view to_string(JobState state);
+
+/// How one command of several ended. The completion is `ok()` only in the state `finished`.
+struct TaskResult {
+    JobState state = JobState::finished;
+    Completion completion;
+    std::string detail; ///< what the batch system says of it
+};
+
 class Host {
 public:
     explicit Host(std::stop_token stop) : stop_(std::move(stop)) {}
@@ -22,9 +47,18 @@ public:
     /// "local", or the session's name.
     virtual std::string name() const = 0;
     virtual bool is_local() const { return false; }
+    /// Whether a batch system hands out the GPUs, so that only a command with Work::gpu sees one.
+    virtual bool schedules_gpus() const { return false; }
 
-    /// Runs to the end. Throws Error only where the host cannot be reached or a stop was requested.
+    /// Runs to the end. Throws Error only where the host cannot be reached, a stop was requested, or the command's
+    /// job was cancelled or lost.
     virtual Completion run(const Command& command) = 0;
+
+    /// Runs every command, and gives their results in order: one after another, or as a job array on Slurm.
+    virtual std::vector<TaskResult> run_all(const std::vector<Command>& commands);
+
+    /// Picks an idle GPU and locks it. Waits for one, and throws Error once `patience` is spent.
+    GpuClaim claim_gpu(std::optional<Seconds> patience = {});
 
     /// Makes the working tree at `local_root` present and current on the host, and returns its path there.
     virtual Path sync(const Path& local_root) = 0;
@@ -48,6 +82,9 @@ public:
     std::string output(const Command& command);
 
     const std::stop_token& stop_token() const { return stop_; }
+
+    /// Hears what a user wants to know while waiting: a job is queued, a container starts, a connection dropped.
+    std::function<void(const std::string&)> on_notice = [](const std::string&) {};
 
 private:
     std::stop_token stop_;
