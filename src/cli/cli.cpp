@@ -1,0 +1,55 @@
+#include "cli/cli.hpp"
+
+#include "cli/parse.hpp"
+#include "cli/progress.hpp"
+#include "cli/signals.hpp"
+
+#include <cstdio>
+
+namespace ckit::cli {
+namespace {
+
+void print(std::FILE* stream, const std::string& text) {
+    std::fwrite(text.data(), 1, text.size(), stream);
+    if (!text.empty() && !text.ends_with('\n')) {
+        std::fputc('\n', stream);
+    }
+}
+
+ops::Outcome execute(const Strings& words, const std::stop_token& stop, bool& json) {
+    const auto table = ops::make_table();
+    const auto invocation = parse(table, words, json);
+    if (invocation.operation == nullptr) {
+        return {{{"text", invocation.text}}, invocation.text};
+    }
+    ProgressLine line;
+    return ops::invoke(*invocation.operation, invocation.arguments,
+                       {stop, [&line](const workspace::Progress& progress) { line.show(progress); }});
+}
+
+} // namespace
+
+int run(Strings words) {
+    const StopOnSignal signals;
+    const bool is_ck_docker = Path(words.at(0)).filename() == "ck-docker";
+    if (is_ck_docker) {
+        words[0] = "docker";
+    } else {
+        words.erase(words.begin());
+    }
+
+    bool json = false;
+    ops::Outcome outcome;
+    try {
+        outcome = execute(words, signals.token(), json);
+    } catch (const Error& error) {
+        outcome = ops::outcome_of(error);
+    }
+
+    const bool is_error = outcome.json.contains("error");
+    print(is_error && !json ? stderr : stdout, json ? to_text(outcome.json) : outcome.text);
+    // The script that ck-docker replaces exits with 1 for all errors of its own.
+    return is_ck_docker && is_error && outcome.status != static_cast<int>(Status::interrupted) ? 1 : outcome.status;
+}
+
+} // namespace ckit::cli

@@ -1,0 +1,37 @@
+#include "cli/progress.hpp"
+
+#include <fmt/format.h>
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+namespace ckit::cli {
+
+ProgressLine::ProgressLine() {
+    if (winsize size{}; ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0) {
+        columns_ = size.ws_col;
+    }
+}
+
+ProgressLine::~ProgressLine() {
+    if (shown_ && columns_ > 0) {
+        std::fputs("\r\x1b[K", stderr);
+    }
+}
+
+void ProgressLine::show(const workspace::Progress& progress) {
+    const std::scoped_lock lock(mutex_);
+    const bool is_step = progress.total > 0;
+    const auto text =
+        is_step ? fmt::format("[{}/{}] {}", progress.done, progress.total, progress.message) : progress.message;
+    const auto now = std::chrono::steady_clock::now();
+    if (columns_ > 0) {
+        std::fputs(fmt::format("\r\x1b[K{}", text.substr(0, std::min<std::size_t>(text.find('\n'), columns_ - 1))).c_str(), stderr);
+    } else if (!is_step || now - last_step_ > std::chrono::seconds(30)) {
+        std::fputs((text + "\n").c_str(), stderr);
+        last_step_ = now;
+    }
+    shown_ = true;
+}
+
+} // namespace ckit::cli

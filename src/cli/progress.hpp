@@ -1,0 +1,25 @@
+#pragma once
+
+#include "workspace/session.hpp"
+
+#include <mutex>
+
+namespace ckit::cli {
+
+/// Shows progress on standard error: one line that rewrites itself on a terminal, and otherwise a line for each
+/// phase and one every half minute within it.
+class ProgressLine {
+public:
+    ProgressLine();
+    ~ProgressLine();
+
+    void show(const workspace::Progress& progress);
+
+private:
+    std::mutex mutex_;
+    unsigned columns_ = 0; ///< 0 where standard error is not a terminal
+    bool shown_ = false;
+    std::chrono::steady_clock::time_point last_step_;
+};
+
+} // namespace ckit::cli

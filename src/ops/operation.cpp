@@ -1,0 +1,144 @@
+#include "ops/operation.hpp"
+
+#include "support/paths.hpp"
+#include "workspace/unsettled.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace ckit::ops {
+namespace {
+
+struct TypeRule {
+    std::string_view wording;
+    bool (*accepts)(const Json&);
+};
+
+TypeRule rule_for(ValueType type) {
+    switch (type) {
+    case ValueType::flag:
+        return {"true or false", [](const Json& value) { return value.is_boolean(); }};
+    case ValueType::integer:
+        return {"a whole number", [](const Json& value) { return value.is_number_integer(); }};
+    case ValueType::number:
+        return {"a number", [](const Json& value) { return value.is_number(); }};
+    case ValueType::texts:
+        return {"a list of strings", [](const Json& value) {
+                    return value.is_array() &&
+                           std::all_of(value.begin(), value.end(), [](const Json& item) { return item.is_string(); });
+                }};
+    case ValueType::text:
+        break;
+    }
+    return {"a string", [](const Json& value) { return value.is_string(); }};
+}
+
+void check_value(const Parameter& parameter, const Json& value) {
+    if (const auto rule = rule_for(parameter.type); !rule.accepts(value)) {
+        throw Error(Status::usage, fmt::format("{} cannot be {}", parameter.name, cut_middle(to_text(value), 80)),
+                    fmt::format("give {}", rule.wording));
+    }
+    if (parameter.choices.empty()) {
+        return;
+    }
+    for (const auto& item : value) { // a scalar iterates as itself
+        if (!contains(parameter.choices, item.get<std::string>())) {
+            throw Error(Status::usage, fmt::format("{} cannot be {}", parameter.name, to_text(item)),
+                        "give one of: " + join(parameter.choices, ", "));
+        }
+    }
+}
+
+/// Returns the arguments without nulls, and with a lone string made a list where a list is taken.
+Json checked(const Operation& operation, const Json& given) {
+    auto parameters = operation.parameters;
+    std::ranges::copy(common_parameters(), std::back_inserter(parameters));
+    Json arguments = Json::object();
+    Strings names;
+    for (const auto& parameter : parameters) {
+        names.push_back(parameter.name);
+        auto value = given.value(parameter.name, Json());
+        if (parameter.type == ValueType::texts && value.is_string()) {
+            value = Json::array({value});
+        }
+        if (!value.empty()) {
+            check_value(parameter, value);
+            arguments[parameter.name] = std::move(value);
+        } else if (parameter.required) {
+            throw Error(Status::usage, fmt::format("{} needs {}: {}", operation.name, parameter.name, parameter.help),
+                        fmt::format("see `ckit {} --help`", operation.name));
+        }
+    }
+    for (const auto& [name, value] : given.items()) {
+        if (!contains(names, name)) {
+            throw Error(Status::usage, fmt::format("{} takes no argument '{}'", operation.name, cut_middle(name, 80)),
+                        "it takes: " + join(names, ", "));
+        }
+    }
+    return arguments;
+}
+
+Session open_session(const Json& arguments, const Front& front) {
+    Session session;
+    session.directory = fs::weakly_canonical(fs::absolute(arguments.value("directory", ".")));
+    if (!fs::is_directory(session.directory)) {
+        throw Error(Status::usage, session.directory.string() + " is not a folder", "give -C a folder that exists");
+    }
+    session.config = host::load_config(session.directory);
+    session.local = host::local_host(front.stop);
+    session.host =
+        host::open_host(arguments.value("on", session.config.host.value_or("local")), session.directory, front.stop);
+    session.gpu = arguments.value("gpu", std::optional<std::string>());
+    session.force_simulator = arguments.value("sim", false);
+    if (arguments.contains("timeout")) {
+        session.timeout = Seconds(arguments["timeout"].get<double>());
+        if (session.timeout <= Seconds(0)) {
+            throw Error(Status::usage, "the timeout must be above zero", "give seconds, such as --timeout 60");
+        }
+    }
+    if (front.progress) {
+        session.progress = front.progress;
+    }
+    return session;
+}
+
+} // namespace
+
+std::vector<Parameter> common_parameters() {
+    return {
+        {.name = "directory", .help = "work as if started in this folder", .letter = 'C'},
+        {.name = "gpu", .help = "the GPU target, such as gfx942"},
+        {.name = "on", .help = "the host to run on: a session's name, or local"},
+        {.name = "timeout", .help = "seconds after which the program is ended", .type = ValueType::number},
+        {.name = "sim", .help = "use the simulator even where there is a GPU", .type = ValueType::flag},
+    };
+}
+
+Outcome outcome_of(const Error& error) {
+    return {{{"error", {{"cause", error.cause()}, {"next_step", error.next_step()}}}},
+            fmt::format("error: {}\n  try: {}\n", error.cause(), error.next_step()),
+            static_cast<int>(error.status())};
+}
+
+Outcome invoke(const Operation& operation, const Json& arguments, const Front& front) {
+    try {
+        const auto valid = checked(operation, arguments);
+        return operation.run(open_session(valid, front), valid);
+    } catch (const workspace::UnsettledRequest& error) {
+        auto outcome = outcome_of(error);
+        outcome.json["target"] = nullptr;
+        outcome.json["candidates"] = error.candidates();
+        return outcome;
+    } catch (const Error& error) {
+        return outcome_of(error);
+    } catch (const fs::filesystem_error& error) {
+        return outcome_of({Status::environment, fmt::format("{}: {}", error.path1().string(), error.code().message()),
+                           "check the path and its permissions"});
+    } catch (const std::exception& error) {
+        return outcome_of({Status::environment, std::string("unexpected failure: ") + error.what(),
+                           fmt::format("report it as a fault of ckit {}, with the command", version())});
+    }
+}
+
+} // namespace ckit::ops

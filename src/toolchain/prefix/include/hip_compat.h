@@ -1,0 +1,58 @@
+// Names that the headers of HIP 5 expect from the compiler, and that clang no longer supplies.
+#pragma once
+#pragma clang system_header
+
+#if defined(__HIP__) && __has_include(<hip/hip_version.h>)
+#include <hip/hip_version.h>
+#if HIP_VERSION_MAJOR < 6
+
+#ifndef __AMDGCN_WAVEFRONT_SIZE
+#if defined(__GFX10__) || defined(__GFX11__) || defined(__GFX12__)
+#define __AMDGCN_WAVEFRONT_SIZE 32
+#else
+#define __AMDGCN_WAVEFRONT_SIZE 64
+#endif
+#endif
+
+#include <hip/amd_detail/host_defines.h>
+
+#include <hip/amd_detail/device_library_decls.h>
+
+#define CKIT_DEVICE_INLINE __attribute__((device, always_inline)) inline
+
+typedef _Float16 __ckit_half2 __attribute__((ext_vector_type(2)));
+
+extern "C" CKIT_DEVICE_INLINE _Float16 __llvm_amdgcn_rcp_f16(_Float16 x) {
+    return __builtin_amdgcn_rcph(x);
+}
+
+extern "C" CKIT_DEVICE_INLINE __ckit_half2 __llvm_amdgcn_rcp_2f16(__ckit_half2 x) {
+    return __ckit_half2{__builtin_amdgcn_rcph(x.x), __builtin_amdgcn_rcph(x.y)};
+}
+
+// The builtin takes constants only.
+#define CKIT_FENCE(scope)                                                                                              \
+    (order == __memory_order_relaxed   ? (void)0                                                                       \
+     : order == __memory_order_acquire ? __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, scope)                               \
+     : order == __memory_order_release ? __builtin_amdgcn_fence(__ATOMIC_RELEASE, scope)                               \
+     : order == __memory_order_acq_rel ? __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, scope)                               \
+                                       : __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, scope))
+
+extern "C" CKIT_DEVICE_INLINE void __atomic_work_item_fence(__cl_mem_fence_flags, __memory_order order,
+                                                            __memory_scope scope) {
+    if (scope == __memory_scope_sub_group) {
+        CKIT_FENCE("wavefront");
+    } else if (scope == __memory_scope_work_group) {
+        CKIT_FENCE("workgroup");
+    } else if (scope == __memory_scope_device) {
+        CKIT_FENCE("agent");
+    } else if (scope == __memory_scope_all_svm_devices) {
+        CKIT_FENCE("");
+    }
+}
+
+#undef CKIT_FENCE
+#undef CKIT_DEVICE_INLINE
+
+#endif
+#endif

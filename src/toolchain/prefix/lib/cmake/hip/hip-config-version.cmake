@@ -1,0 +1,4 @@
+file(STRINGS /usr/include/hip/hip_version.h hip_version_lines REGEX "#define HIP_VERSION_(MAJOR|MINOR|PATCH) ")
+string(REGEX MATCHALL "[0-9]+" hip_version_parts "${hip_version_lines}")
+list(JOIN hip_version_parts . PACKAGE_VERSION)
+set(PACKAGE_VERSION_COMPATIBLE TRUE)

@@ -1,0 +1,31 @@
+#!/bin/sh
+# Completes this folder into a ROCm-shaped prefix around the distribution's clang.
+# usage: prepare.sh LLVM_BIN_FOLDER DEVICE_LIBRARY_FOLDER
+set -eu
+prefix=$(cd "$(dirname "$0")" && pwd)
+llvm=$1
+bitcode=$prefix/amdgcn/bitcode
+
+mkdir -p "$bitcode"
+ln -sfn "$llvm" "$prefix/llvm-bin"
+ln -sf "$2"/*.bc "$bitcode"
+chmod +x "$prefix/bin/clang++"
+
+# control NAME [SYMBOL TYPE VALUE]...: a module of constants that the device libraries read, unless it is there.
+control() {
+    module=$bitcode/$1.bc
+    shift
+    [ -L "$module" ] && return
+    {
+        echo 'target triple = "amdgcn-amd-amdhsa"'
+        printf '@%s = linkonce_odr protected local_unnamed_addr addrspace(4) constant %s %s\n' "$@"
+    } | "$llvm/llvm-as" -o "$module"
+}
+
+for pair in 942:9402 950:9500 1100:11000 1101:11001 1102:11002 1151:11501 1200:12000 1201:12001; do
+    control "oclc_isa_version_${pair%:*}" __oclc_ISA_version i32 "${pair#*:}"
+done
+# The math functions read two switches whose own modules clang no longer links, so they ride along here.
+control oclc_abi_version_600 __oclc_ABI_version i32 600 __oclc_daz_opt i8 0 __oclc_correctly_rounded_sqrt32 i8 1
+
+touch "$prefix/ready"

@@ -1,0 +1,1 @@
+ckit_folder(workspace USES toolchain triage)
