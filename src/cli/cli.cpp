@@ -23,8 +23,12 @@ ops::Outcome execute(const Strings& words, const std::stop_token& stop, bool& js
         return {{{"text", invocation.text}}, invocation.text};
     }
     ProgressLine line;
-    return ops::invoke(*invocation.operation, invocation.arguments,
-                       {stop, [&line](const workspace::Progress& progress) { line.show(progress); }});
+    ops::Front front{stop, [&line](const workspace::Progress& progress) { line.show(progress); }};
+    if (!json) {
+        front.echo_out = [&line](std::string_view text) { line.pass(stdout, text); };
+        front.echo_err = [&line](std::string_view text) { line.pass(stderr, text); };
+    }
+    return ops::invoke(*invocation.operation, invocation.arguments, front);
 }
 
 } // namespace

@@ -14,9 +14,20 @@ ProgressLine::ProgressLine() {
 }
 
 ProgressLine::~ProgressLine() {
-    if (shown_ && columns_ > 0) {
+    erase();
+}
+
+void ProgressLine::erase() {
+    if (std::exchange(shown_, false) && columns_ > 0) {
         std::fputs("\r\x1b[K", stderr);
     }
+}
+
+void ProgressLine::pass(std::FILE* stream, std::string_view text) {
+    const std::scoped_lock lock(mutex_);
+    erase();
+    std::fwrite(text.data(), 1, text.size(), stream);
+    std::fflush(stream);
 }
 
 void ProgressLine::show(const workspace::Progress& progress) {

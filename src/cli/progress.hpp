@@ -15,7 +15,12 @@ public:
 
     void show(const workspace::Progress& progress);
 
+    /// Writes other output at once, in place of the line.
+    void pass(std::FILE* stream, std::string_view text);
+
 private:
+    void erase();
+
     std::mutex mutex_;
     unsigned columns_ = 0; ///< 0 where standard error is not a terminal
     bool shown_ = false;

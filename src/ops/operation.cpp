@@ -100,6 +100,10 @@ Session open_session(const Json& arguments, const Front& front) {
     if (front.progress) {
         session.progress = front.progress;
     }
+    session.host->on_notice = [progress = session.progress](const std::string& notice) { progress({notice}); };
+    session.owns_terminal = front.echo_out != nullptr;
+    session.echo_out = front.echo_out;
+    session.echo_err = front.echo_err;
     return session;
 }
 

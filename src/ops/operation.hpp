@@ -68,6 +68,8 @@ std::vector<Parameter> common_parameters();
 struct Front {
     std::stop_token stop;
     std::function<void(const workspace::Progress&)> progress;
+    std::function<void(std::string_view)> echo_out; ///< see Session::owns_terminal
+    std::function<void(std::string_view)> echo_err;
 };
 
 /// Checks the arguments, the common ones too, and runs the operation. Any error becomes an outcome whose JSON is

@@ -22,6 +22,12 @@ struct Session {
     std::optional<Seconds> timeout; ///< --timeout: the limit for the user's program
     std::function<void(const Progress&)> progress = [](const Progress&) {};
 
+    /// Set only where the command line is printing text for a person: the operation may then hand the terminal to
+    /// a child, or pass a command's output on as it comes.
+    bool owns_terminal = false;
+    std::function<void(std::string_view)> echo_out;
+    std::function<void(std::string_view)> echo_err;
+
     /// A path that the user typed, made absolute against `directory`.
     Path path(const Path& typed) const { return (directory / typed).lexically_normal(); }
 };

@@ -27,5 +27,3 @@ for pair in 942:9402 950:9500 1100:11000 1101:11001 1102:11002 1151:11501 1200:1
 done
 # The math functions read two switches whose own modules clang no longer links, so they ride along here.
 control oclc_abi_version_600 __oclc_ABI_version i32 600 __oclc_daz_opt i8 0 __oclc_correctly_rounded_sqrt32 i8 1
-
-touch "$prefix/ready"
