@@ -16,6 +16,9 @@ set(CKIT_LIB_DIR ${PROJECT_BINARY_DIR}/lib/ckit)
 set(CKIT_SHARE_DIR ${PROJECT_BINARY_DIR}/share/ckit)
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+    add_compile_options(-Wno-deprecated-declarations) # std::stable_sort of libstdc++ 12 trips it
+endif()
 if(CKIT_WERROR)
     add_compile_options(-Werror)
 endif()

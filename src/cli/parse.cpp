@@ -159,7 +159,7 @@ Invocation parse_arguments(const Operation& operation, Strings words, bool& json
         add_parameter(app, parameter, invocation.arguments)->group("Everywhere");
     }
     json = contains(words, "--json");
-    app.add_flag("--json", "print one JSON object and nothing else")->group("Everywhere");
+    app.add_flag("--json")->description("print one JSON object and nothing else")->group("Everywhere");
     app.footer(footer + "Examples:\n  " + join(operation.examples, "\n  "));
     try {
         std::ranges::reverse(words);

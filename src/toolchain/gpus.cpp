@@ -48,7 +48,8 @@ std::vector<Agent> parse_rocminfo(std::string_view output) {
         }
     }
     std::erase_if(agents, [](const Agent& agent) { return agent.target.empty(); });
-    std::ranges::stable_sort(agents, {}, [](const Agent& agent) { return std::pair(agent.integrated, -agent.compute_units); });
+    std::ranges::stable_sort(agents, {},
+                             [](const Agent& agent) { return std::pair(agent.integrated, -agent.compute_units); });
     return agents;
 }
 
@@ -69,7 +70,8 @@ Gpus find_gpus(host::Host& host) {
     } else if (has_driver && contains(probe.out, "rocminfo: absent")) {
         gpus.problem = "there is a GPU driver (/dev/kfd), but no ROCm runtime to use it with";
         gpus.remedy = "install ROCm";
-    } else if (probe.ending != Ending::exited || contains(probe.out, "HSA_STATUS_ERROR") || (has_driver && !probe.ok())) {
+    } else if (probe.ending != Ending::exited || contains(probe.out, "HSA_STATUS_ERROR") ||
+               (has_driver && !probe.ok())) {
         gpus.problem = "there is a GPU, but rocminfo fails: " + cut_middle(trim(strip_colours(probe.out)), 400);
         gpus.remedy = "check the amdgpu driver with dmesg, and that it matches the ROCm release";
     }

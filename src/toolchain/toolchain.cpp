@@ -115,8 +115,8 @@ Toolchain find_toolchain(host::Host& host) {
         toolchain.prefix = *inventory.rocm;
         toolchain.compiler = toolchain.prefix / "llvm/bin/clang++";
     } else {
-        toolchain.prefix =
-            install(host, inventory.cache, "prefix", {"sh", "prepare.sh", *inventory.llvm, *inventory.device_libraries});
+        toolchain.prefix = install(host, inventory.cache, "prefix",
+                                   {"sh", "prepare.sh", *inventory.llvm, *inventory.device_libraries});
         toolchain.compiler = toolchain.prefix / "bin/clang++";
     }
     return toolchain;
