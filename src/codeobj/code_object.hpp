@@ -27,6 +27,9 @@ struct Symbol {
     std::uint64_t size = 0;
 };
 
+/// By LLVM's demangler, which reads what the C++ library's gives up on: _Float16, and names as long as CK's.
+std::string demangled(std::string_view name);
+
 class CodeObject {
 public:
     /// `origin` names the program, library or file in messages.

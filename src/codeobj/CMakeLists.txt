@@ -1,0 +1,1 @@
+ckit_folder(codeobj USES report LIBRARIES ckit_llvm)

@@ -1,0 +1,48 @@
+#include "codeobj/line_table.hpp"
+
+#include "codeobj/code_object.hpp"
+#include "codeobj/elf.hpp"
+#include "support/files.hpp"
+
+#include <llvm/DebugInfo/DWARF/DWARFContext.h>
+#include <llvm/Object/ObjectFile.h>
+
+namespace ckit::codeobj {
+
+LineTable::LineTable(std::string_view elf, const std::string& origin)
+    : object_(checked(llvm::object::ObjectFile::createELFObjectFile({elf, "code object"}), origin)),
+      dwarf_(llvm::DWARFContext::create(*object_, llvm::DWARFContext::ProcessDebugRelocations::Ignore, nullptr, "",
+                                        llvm::consumeError, llvm::consumeError)) {}
+
+LineTable::~LineTable() = default;
+
+std::vector<report::Frame> LineTable::frames_at(std::uint64_t address, std::string_view symbol) {
+    using Specifier = llvm::DILineInfoSpecifier;
+    const std::scoped_lock lock(mutex_);
+    const auto chain = dwarf_->getInliningInfoForAddress(
+        {address, llvm::object::SectionedAddress::UndefSection},
+        Specifier(Specifier::FileLineInfoKind::AbsoluteFilePath, Specifier::FunctionNameKind::LinkageName));
+    const auto known = [](const std::string& text) { return text == llvm::DILineInfo::BadString ? "" : text; };
+
+    std::vector<report::Frame> frames;
+    for (std::uint32_t index = 0; index < chain.getNumberOfFrames(); ++index) {
+        const auto& step = chain.getFrame(index);
+        frames.push_back({.function = function_name(known(step.FunctionName)),
+                          .file = Path(known(step.FileName)).lexically_normal(),
+                          .line = static_cast<int>(step.Line)});
+    }
+    if (!frames.empty() && !symbol.empty()) {
+        frames.back().function = function_name(std::string(symbol));
+    }
+    return frames;
+}
+
+const std::string& LineTable::function_name(const std::string& linkage_name) {
+    const auto [entry, added] = function_names_.try_emplace(linkage_name);
+    if (added) {
+        entry->second = demangled(linkage_name);
+    }
+    return entry->second;
+}
+
+} // namespace ckit::codeobj
