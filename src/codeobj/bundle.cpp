@@ -3,6 +3,7 @@
 #include "codeobj/elf.hpp"
 
 #include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Object/Archive.h>
 #include <llvm/Support/Compression.h>
 #include <llvm/Support/MD5.h>
@@ -112,9 +113,8 @@ SharedBytes decompress(const Compressed& compressed, const std::string& origin) 
     if (!buffer) {
         throw_corrupt(origin, "the compressed bundle claims more bytes than this machine has");
     }
-    const auto inflate = compressed.format == llvm::compression::Format::Zlib
-                             ? llvm::DebugCompressionType::Zlib
-                             : llvm::DebugCompressionType::Zstd;
+    const auto inflate = compressed.format == llvm::compression::Format::Zlib ? llvm::DebugCompressionType::Zlib
+                                                                              : llvm::DebugCompressionType::Zstd;
     if (auto error = llvm::compression::decompress(inflate, llvm::arrayRefFromStringRef(compressed.data),
                                                    reinterpret_cast<std::uint8_t*>(buffer->getBufferStart()),
                                                    compressed.uncompressed_size)) {
@@ -147,7 +147,8 @@ std::size_t elf_size(std::string_view readable, const std::string& origin) {
 }
 
 [[noreturn]] void throw_unknown_format(const std::string& origin) {
-    throw Error(Status::usage, fmt::format("{} is not a program, library, offload bundle or AMDGPU code object", origin),
+    throw Error(Status::usage,
+                fmt::format("{} is not a program, library, offload bundle or AMDGPU code object", origin),
                 "name a file that a HIP compiler made");
 }
 

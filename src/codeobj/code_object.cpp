@@ -58,7 +58,9 @@ void check_header(const ElfFile& elf, const std::string& origin) {
         throw Error(Status::usage, fmt::format("{} is a code object of version 2, which ckit does not read", origin),
                     "build it with -mcode-object-version=4 or later");
     }
-    checked(elf.sections(), origin);
+    if (checked(elf.sections(), origin).empty()) {
+        throw_corrupt(origin, "it has no sections");
+    }
 }
 
 std::vector<Segment> read_segments(const ElfFile& elf, std::string_view file, const std::string& origin) {

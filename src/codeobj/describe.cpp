@@ -15,8 +15,8 @@ namespace {
 /// Where VGPRs and AGPRs share one file, the descriptor says at which register the AGPRs start. Hand-written kernels
 /// say it nowhere else.
 unsigned vgprs_before_agprs(std::string_view target, const Kernel& kernel) {
-    const bool unified = target == "gfx90a" || target.starts_with("gfx94") || target.starts_with("gfx95") ||
-                         target == "gfx9-4-generic";
+    const bool unified =
+        target == "gfx90a" || target.starts_with("gfx94") || target.starts_with("gfx95") || target == "gfx9-4-generic";
     const unsigned first_agpr = ((kernel.descriptor.compute_pgm_rsrc3 & 0x3f) + 1) * 4;
     return unified ? std::min(kernel.vgprs, first_agpr) : kernel.vgprs;
 }

@@ -9,7 +9,8 @@ namespace {
 const ElfFile::Elf_Shdr& best_table(const ElfFile& elf, const std::string& origin) {
     const auto sections = checked(elf.sections(), origin);
     for (const unsigned type : {llvm::ELF::SHT_SYMTAB, llvm::ELF::SHT_DYNSYM}) {
-        const auto* found = std::ranges::find_if(sections, [&](const auto& section) { return section.sh_type == type; });
+        const auto* found =
+            std::ranges::find_if(sections, [&](const auto& section) { return section.sh_type == type; });
         if (found != sections.end()) {
             return *found;
         }
