@@ -9,7 +9,7 @@ namespace ckit::host {
 struct Job {
     std::string id; ///< HOST-SERIAL, with .N for a task of an array
     std::string title;
-    std::int64_t started = 0; ///< seconds since 1970
+    double started = 0; ///< seconds since 1970
     JobState state = JobState::running;
     std::optional<int> status; ///< in the state `finished`, as a shell gives it
     std::string detail;        ///< what the batch system says of it

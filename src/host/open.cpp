@@ -1,13 +1,51 @@
+#include "host/open.hpp"
+
 #include "host/config.hpp"
-#include "support/error.hpp"
+#include "host/ssh.hpp"
+#include "host/sync/working_tree.hpp"
+#include "support/paths.hpp"
 
 namespace ckit::host {
+namespace {
 
-std::shared_ptr<Host> open_host(const std::string& name, const Path& /*directory*/, std::stop_token stop) {
-    if (name != "local") {
-        throw Error(Status::usage, "there is no session named '" + name + "'", "use --on local");
+std::shared_ptr<ShellHost> open_shell(SessionSettings session, std::stop_token stop) {
+    return session.ssh ? ssh_host(std::move(session), std::move(stop)) : own_shell(std::move(session), std::move(stop));
+}
+
+} // namespace
+
+std::shared_ptr<ShellHost> open_machine(const SessionSettings& session, std::stop_token stop) {
+    return open_shell({.name = session.name,
+                       .ssh = session.ssh,
+                       .ssh_config = session.ssh_config,
+                       .directory = session.ssh ? session.directory : std::nullopt},
+                      std::move(stop));
+}
+
+SessionSettings docker_session(const Path& directory) {
+    const std::string configured = load_config(directory).image.value_or(default_image);
+    return {.name = "docker",
+            .container = environment_variable("CK_CONTAINER_NAME"),
+            .image = environment_variable("CK_DOCKER_IMAGE").value_or(configured)};
+}
+
+std::shared_ptr<ContainerHost> open_container(SessionSettings session, const Path& directory, std::stop_token stop) {
+    auto machine = open_machine(session, std::move(stop));
+    if (session.ssh) {
+        session.directory.reset(); // it is the machine's
     }
-    return local_host(std::move(stop));
+    return std::make_shared<ContainerHost>(std::move(session), std::move(machine), project_root(directory));
+}
+
+std::shared_ptr<Host> open_host(const std::string& name, const Path& directory, std::stop_token stop) {
+    if (name == "local") {
+        return local_host(std::move(stop));
+    }
+    SessionSettings session = name == "docker" ? docker_session(directory) : find_session(name);
+    if (session.has_container()) {
+        return open_container(std::move(session), directory, std::move(stop));
+    }
+    return open_shell(std::move(session), std::move(stop));
 }
 
 } // namespace ckit::host

@@ -1,0 +1,44 @@
+#!/bin/sh
+# The process that stays with a job, on whichever node it runs. It needs processes.sh.
+
+# Output goes through a pipe, because a program that opens /dev/stderr would empty a plain file.
+collect() {
+    mkfifo "$job/$1.pipe"
+    (exec >>"$job/$1" && flock 1; exec cat <"$job/$1.pipe") &
+}
+
+# Waits for the last output, but not for a daemon that keeps the pipe open.
+drain() {
+    flock -s -w 1 0 <"$job/$1"
+    rm -f "$job/$1.pipe"
+}
+
+watch_time() {
+    trap 'kill $!; exit' TERM
+    sleep "$1" &
+    wait $!
+    trap '' TERM
+    [ -s "$job/reason" ] || echo timed-out >"$job/reason"
+    end_tree "${job##*/}" "$(cat "$job/pid")"
+}
+
+# supervise JOB SECONDS|none [WRAPPER...]
+supervise() {
+    job=$1 seconds=$2 watcher=
+    shift 2
+    collect out
+    collect err
+    if [ "$seconds" != none ]; then
+        watch_time "$seconds" &
+        watcher=$!
+    fi
+    # The subshell keeps this shell's own "Segmentation fault" out of the job's output.
+    (exec "$@" env "CKIT_JOB=${job##*/}" setsid sh "$job/command" <"$job/input" >"$job/out.pipe" 2>"$job/err.pipe")
+    status=$?
+    [ -z "$watcher" ] || { kill "$watcher"; wait "$watcher"; }
+    drain out
+    drain err
+    read -r outcome <"$job/reason" || outcome="finished $status"
+    echo "$outcome" >"$job/outcome"
+    return "$status"
+}
