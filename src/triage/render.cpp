@@ -8,7 +8,7 @@ CKIT_DEFINE_TO_JSON(TemplateParameter, name, value)
 CKIT_DEFINE_TO_JSON(Diagnosis, category, name, symptom, evidence, line, details, cause, advice, sources)
 CKIT_DEFINE_TO_JSON(CompilerError, location, message, assertion, instantiation, user_location, user_code, parameters,
                     count)
-CKIT_DEFINE_TO_JSON(Report, diagnoses, errors, error_count, line_count)
+CKIT_DEFINE_TO_JSON(Report, diagnoses, errors, error_count, line_count, notices)
 
 namespace {
 
@@ -66,6 +66,9 @@ std::string to_text(const Report& report) {
     }
     for (const Diagnosis& diagnosis : report.diagnoses) {
         blocks.push_back(diagnosis_text(diagnosis));
+    }
+    for (const std::string& notice : report.notices) {
+        blocks.push_back(fmt::format("note: {}\n", notice));
     }
     return join(blocks, "\n");
 }

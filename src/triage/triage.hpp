@@ -43,6 +43,7 @@ struct Report {
     std::vector<CompilerError> errors; ///< the first few distinct ones
     std::uint64_t error_count = 0;     ///< all compiler errors
     std::uint64_t line_count = 0;
+    Strings notices; ///< case files that could not be used
 
     bool known() const { return !diagnoses.empty() && diagnoses.front().category != unknown_category; }
 };
@@ -54,7 +55,7 @@ Report diagnose_text(std::string_view log);
 void to_json(Json& json, const Diagnosis& diagnosis);
 void to_json(Json& json, const CompilerError& error);
 
-/// diagnoses, errors, error_count, line_count
+/// diagnoses, errors, error_count, line_count, notices
 void to_json(Json& json, const Report& report);
 
 /// The folded compiler errors, then the diagnoses. Ends with a newline.

@@ -1,0 +1,193 @@
+#include "triage/case_matcher.hpp"
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+#include <utility>
+
+namespace ckit::triage {
+namespace {
+
+constexpr std::size_t evidence_lines = 4;
+constexpr std::size_t failure_lines = 64;
+constexpr std::size_t capture_sets = 256; // aiter alone has about a hundred modules, each with its own lock
+constexpr std::size_t capture_size = 200;
+
+constexpr const char* failure_pattern =
+    R"((?:\berror|Error|\bERROR|Exception|\bFATAL|\bfatal)(?::| at\b)|\bFAILED\b|\*\*\* ?(?:\[|Failed|Timeout))"
+    R"(|Segmentation fault|core dumped|\bAborted\b|\bKilled\b|terminate called|Assertion .* failed)"
+    R"(|(?:[Bb]uild|[Cc]ommand|[Cc]ompilation) failed|exit(?:ed with)? (?:code|status):? -?[1-9])";
+
+/// Groups of one name must have matched the same text. That ties a lock to its own build.
+bool agree(const Captures& a, const Captures& b) {
+    return std::ranges::all_of(a, [&](const auto& capture) {
+        const auto other = b.find(capture.first);
+        return other == b.end() || other->second == capture.second;
+    });
+}
+
+std::string fill_in(std::string text, const Captures& captures) {
+    for (const auto& [name, value] : captures) {
+        text = replace_all(text, "{" + name + "}", value);
+    }
+    return std::string(trim(text));
+}
+
+bool is_evidence(const Case& known, const std::string& line) {
+    return std::ranges::any_of(known.evidence, [&](const std::string& pattern) {
+        return RE2::PartialMatch(line, RE2(pattern, pattern_options()));
+    });
+}
+
+Diagnosis unknown(std::string symptom, std::string advice) {
+    return {.category = std::string(unknown_category), .symptom = std::move(symptom), .advice = std::move(advice)};
+}
+
+} // namespace
+
+CaseMatcher::CaseMatcher(const std::vector<Case>& cases, Scanner& scanner) : cases_(cases) {
+    for (const Case& known : cases) {
+        for (const Strings* patterns : {&known.evidence, &known.with, &known.unless}) {
+            for (const std::string& pattern : *patterns) {
+                hits_.try_emplace(pattern);
+            }
+        }
+    }
+    for (auto& [pattern, hits] : hits_) {
+        const std::size_t limit = contains(pattern, "(?P<") ? capture_sets : evidence_lines;
+        scanner.on(pattern, [&kept = hits, limit](const Match& match) { record(match, kept, limit); });
+    }
+    scanner.on(failure_pattern, [this](const Match& match) { record(match, failures_, failure_lines); });
+}
+
+void CaseMatcher::record(const Match& match, Hits& hits, std::size_t limit) {
+    if (hits.size() >= limit) {
+        return;
+    }
+    Hit hit{match.line, match.excerpt(), match.captures()};
+    for (auto& [name, value] : hit.captures) {
+        value.resize(std::min(value.size(), capture_size));
+    }
+    const auto same = [&](const Hit& other) {
+        return hit.captures.empty() ? other.text == hit.text : other.captures == hit.captures;
+    };
+    if (std::ranges::none_of(hits, same)) {
+        hits.push_back(std::move(hit));
+    }
+}
+
+const CaseMatcher::Hit* CaseMatcher::find(const std::string& pattern, const Captures& captures) const {
+    const Hits& hits = hits_.at(pattern);
+    const auto hit = std::ranges::find_if(hits, [&](const Hit& other) { return agree(other.captures, captures); });
+    return hit == hits.end() ? nullptr : &*hit;
+}
+
+std::optional<CaseMatcher::Fit> CaseMatcher::fit_at(const Case& known, const Hit& hit) const {
+    Fit fit{&known, {hit}, hit.captures};
+    for (const std::string& pattern : known.with) {
+        const Hit* support = find(pattern, fit.captures);
+        if (support == nullptr) {
+            return std::nullopt;
+        }
+        fit.hits.push_back(*support);
+        fit.captures.insert(support->captures.begin(), support->captures.end());
+    }
+    const auto seen = [&](const std::string& pattern) { return find(pattern, fit.captures) != nullptr; };
+    return std::ranges::any_of(known.unless, seen) ? std::nullopt : std::optional(fit);
+}
+
+std::optional<CaseMatcher::Fit> CaseMatcher::fit(const Case& known) const {
+    Hits candidates;
+    for (const std::string& pattern : known.evidence) {
+        const Hits& hits = hits_.at(pattern);
+        candidates.insert(candidates.end(), hits.begin(), hits.end());
+    }
+    std::ranges::stable_sort(candidates, {}, &Hit::line);
+
+    std::optional<Fit> first;
+    for (const Hit& hit : candidates) {
+        if (!first) {
+            first = fit_at(known, hit);
+        } else if (first->hits.size() < evidence_lines && fit_at(known, hit)) {
+            first->hits.push_back(hit);
+        }
+    }
+    return first;
+}
+
+// Among equals the earlier line wins: later errors tend to follow from it.
+std::vector<CaseMatcher::Fit> CaseMatcher::ranked_fits() const {
+    std::vector<Fit> fits;
+    for (const Case& known : cases_) {
+        if (auto found = fit(known)) {
+            fits.push_back(std::move(*found));
+        }
+    }
+    std::ranges::stable_sort(fits, {}, [](const Fit& fit) { return std::tuple(fit.known->strength, fit.hits[0].line); });
+    return fits;
+}
+
+std::optional<Diagnosis> CaseMatcher::unexplained_failure(const std::vector<Fit>& fits) const {
+    Diagnosis diagnosis = unknown("something failed, and no case fits",
+                                  "start from the first of these lines; once you know the cause, `ckit case add` "
+                                  "keeps it for next time");
+    Strings lines;
+    for (const Hit& failure : failures_) {
+        const auto explains = [&](const Fit& fit) { return is_evidence(*fit.known, failure.text); };
+        if (lines.size() < evidence_lines && std::ranges::none_of(fits, explains)) {
+            diagnosis.line = lines.empty() ? failure.line : diagnosis.line;
+            lines.push_back(failure.text);
+        }
+    }
+    diagnosis.evidence = join(lines, "\n");
+    return lines.empty() ? std::nullopt : std::optional(diagnosis);
+}
+
+Diagnosis CaseMatcher::diagnosis_of(const Fit& fit) {
+    Hits hits = fit.hits;
+    std::ranges::stable_sort(hits, {}, &Hit::line);
+    Strings lines;
+    std::uint64_t last_line = 0;
+    for (const Hit& hit : hits) {
+        if (std::exchange(last_line, hit.line) != hit.line && !contains(lines, hit.text)) {
+            lines.push_back(hit.text);
+        }
+    }
+    const Case& known = *fit.known;
+    return {.category = known.category,
+            .name = known.name,
+            .symptom = fill_in(known.symptom, fit.captures),
+            .evidence = join(lines, "\n"),
+            .line = hits[0].line,
+            .cause = fill_in(known.cause, fit.captures),
+            .advice = fill_in(known.fix, fit.captures),
+            .sources = known.sources};
+}
+
+std::vector<Diagnosis> CaseMatcher::diagnoses() const {
+    const std::vector<Fit> fits = ranked_fits();
+    std::vector<Diagnosis> diagnoses;
+    if (fits.empty() || fits[0].known->strength == Strength::harmless) {
+        if (auto failure = unexplained_failure(fits)) {
+            diagnoses.push_back(std::move(*failure));
+        }
+    }
+
+    std::set<std::string> categories;
+    std::set<std::uint64_t> explained_lines;
+    for (const Fit& fit : fits) {
+        if (!explained_lines.contains(fit.hits[0].line) && categories.insert(fit.known->category).second) {
+            diagnoses.push_back(diagnosis_of(fit));
+            for (const Hit& hit : fit.hits) {
+                explained_lines.insert(hit.line);
+            }
+        }
+    }
+    if (diagnoses.empty()) {
+        diagnoses.push_back(unknown("no line of this log reports a failure",
+                                    "check that the log holds standard error too: run the command with 2>&1"));
+    }
+    return diagnoses;
+}
+
+} // namespace ckit::triage

@@ -1,0 +1,48 @@
+// Matches the knowledge base against a log, and ranks what fits.
+#pragma once
+
+#include "triage/cases.hpp"
+#include "triage/scanner.hpp"
+#include "triage/triage.hpp"
+
+namespace ckit::triage {
+
+class CaseMatcher {
+public:
+    /// Both must outlive the matcher.
+    CaseMatcher(const std::vector<Case>& cases, Scanner& scanner);
+    CaseMatcher(const CaseMatcher&) = delete;
+    CaseMatcher& operator=(const CaseMatcher&) = delete;
+
+    /// Best first, one for each category. An unknown failure comes before whatever is harmless.
+    std::vector<Diagnosis> diagnoses() const;
+
+private:
+    struct Hit {
+        std::uint64_t line = 0;
+        std::string text;
+        Captures captures;
+    };
+    using Hits = std::vector<Hit>;
+
+    /// A case that fits. The first hit is its evidence; the captures are those of all its patterns.
+    struct Fit {
+        const Case* known = nullptr;
+        Hits hits;
+        Captures captures;
+    };
+
+    static void record(const Match& match, Hits& hits, std::size_t limit);
+    const Hit* find(const std::string& pattern, const Captures& captures) const;
+    std::optional<Fit> fit_at(const Case& known, const Hit& hit) const;
+    std::optional<Fit> fit(const Case& known) const;
+    std::vector<Fit> ranked_fits() const;
+    std::optional<Diagnosis> unexplained_failure(const std::vector<Fit>& fits) const;
+    static Diagnosis diagnosis_of(const Fit& fit);
+
+    const std::vector<Case>& cases_;
+    std::map<std::string, Hits> hits_; ///< by pattern
+    Hits failures_;                    ///< lines that say that something failed, whatever it was
+};
+
+} // namespace ckit::triage

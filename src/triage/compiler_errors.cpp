@@ -1,0 +1,183 @@
+#include "triage/compiler_errors.hpp"
+
+#include "triage/templates.hpp"
+
+#include <algorithm>
+#include <fstream>
+#include <iterator>
+
+namespace ckit::triage {
+namespace {
+
+constexpr std::size_t error_limit = 3;
+constexpr std::size_t parameter_limit = 16;
+constexpr std::size_t text_limit = 400;
+constexpr int step_limit = 200;
+constexpr std::uintmax_t header_limit = 2 << 20;
+
+constexpr std::string_view location = R"((?P<file>(?:[A-Za-z]:)?[^\s:]+):(?P<line>\d+):(?:\d+:)?)";
+
+std::string at_location(std::string_view rest) {
+    return std::string(location) + std::string(rest);
+}
+
+bool is_library(const std::string& file) {
+    static const RE2 library(R"((?:^|[/\\])include[/\\](?:ck|ck_tile|hip|c\+\+|torch|ATen|c10)[/\\])"
+                             R"(|^/usr/(?:bin|include|lib)/|^/opt/rocm|/lib/clang/)");
+    return RE2::PartialMatch(file, library);
+}
+
+bool is_cmake_probe(const std::string& file) {
+    return contains(file, "/CMakeTmp/") || contains(file, "/CMakeScratch/");
+}
+
+bool is_tile_parameter(const std::string& name) {
+    static const RE2 tile(R"((?i)k?(?:BlockSize|[MNK]0?Per(?:Block|Xdl|Wmma)|[MN](?:XdlPerWave|Repeat)|[AB]?K1(?:Value)?))");
+    return RE2::FullMatch(name, tile);
+}
+
+bool mentions(const std::string& code, const std::string& name) {
+    return !name.empty() && RE2::PartialMatch(code, R"(\b)" + RE2::QuoteMeta(name) + R"(\b)");
+}
+
+/// A log from another machine names files that are not here, and then the names are simply not known.
+std::string read_header(const std::string& file) {
+    std::error_code absent;
+    const bool usable = fs::is_regular_file(file, absent) && fs::file_size(file, absent) <= header_limit &&
+                        RE2::PartialMatch(file, R"(\.(?:h|hpp|cpp|hip|cu|cuh|inc)$)") &&
+                        std::ifstream(file).is_open();
+    return usable ? read_file(file) : std::string();
+}
+
+/// Splits clang's "static assertion failed due to requirement 'A': B" into the condition and the rest.
+void set_message(CompilerError& error, const std::string& message) {
+    static const RE2 assertion(R"(static(?: assertion|_assert) failed due to requirement '([^']*)':? ?(.*))");
+    std::string condition;
+    std::string text;
+    if (RE2::FullMatch(message, assertion, &condition, &text)) {
+        error.assertion = shorten_instantiation(condition);
+        error.message = cut_middle("static assertion failed" + (text.empty() ? "" : ": " + text), text_limit);
+    } else {
+        error.message = "error: " + (message.size() > text_limit ? shorten_instantiation(message) : message);
+    }
+}
+
+} // namespace
+
+CompilerErrors::CompilerErrors(Scanner& scanner) {
+    scanner.on("In file included from " + at_location(""), [this](const Match& match) { on_include(match); });
+    scanner.on(at_location(" (?:fatal )?error: "), [this](const Match& match) { on_error(match); });
+    scanner.on(R"(:\d+: warning: )", [this](const Match&) { on_warning(); });
+    scanner.on(at_location(" note: (?:in instantiation of|while substituting|in call to) "),
+               [this](const Match& match) { on_instantiation(match); });
+    scanner.on(R"(^ *(?P<line>\d+) \| (?P<code>.*))", [this](const Match& match) { on_quoted_code(match); });
+    scanner.on(R"(\d errors? generated)", [this](const Match&) { open_.reset(); });
+}
+
+void CompilerErrors::on_include(const Match& match) {
+    if (errors_.size() == error_limit) {
+        return;
+    }
+    Captures at = match.captures();
+    if (!is_library(at["file"])) {
+        including_ = at["file"] + ":" + at["line"];
+    }
+}
+
+void CompilerErrors::on_error(const Match& match) {
+    open_.reset();
+    Captures at = match.captures();
+    if (is_cmake_probe(at["file"])) {
+        return;
+    }
+    ++count_;
+    constexpr std::string_view marker = " error: ";
+    const std::string message(trim(match.text.substr(match.text.find(marker) + marker.size())));
+    CompilerError error{.location = at["file"] + ":" + at["line"]};
+    set_message(error, message);
+    const bool own = !is_library(at["file"]);
+    error.user_location = own ? error.location : including_;
+    including_.clear();
+
+    const auto earlier = std::ranges::find_if(errors_, [&](const CompilerError& other) {
+        return other.location == error.location && other.message == error.message;
+    });
+    if (earlier != errors_.end()) {
+        ++earlier->count;
+    } else if (errors_.size() < error_limit) {
+        error.parameters = find_tile_shapes(message);
+        errors_.push_back(std::move(error));
+        open_ = Open{.previous_file = at["file"],
+                     .error_line = at["line"],
+                     .user_line = own ? at["line"] : "",
+                     .user_found = own};
+    }
+}
+
+// The notes after a warning are its own, unless an instantiation chain is still on its way to the user's code: then
+// the warning comes from another job of a parallel build.
+void CompilerErrors::on_warning() {
+    including_.clear();
+    const bool in_chain = open_ && !open_->user_found && (open_->steps > 0 || !errors_.back().assertion.empty());
+    if (!in_chain) {
+        open_.reset();
+    }
+}
+
+void CompilerErrors::on_instantiation(const Match& match) {
+    if (!open_ || ++open_->steps > step_limit) {
+        return;
+    }
+    CompilerError& error = errors_.back();
+    const std::size_t first = match.text.find('\'');
+    const std::size_t last = match.text.rfind('\'');
+    if (first < last) {
+        const std::string_view instantiation = match.text.substr(first + 1, last - first - 1);
+        if (error.instantiation.empty()) {
+            error.instantiation = shorten_instantiation(instantiation);
+        }
+        add_parameters(instantiation);
+    }
+    Captures at = match.captures();
+    open_->previous_file = at["file"];
+    if (!open_->user_found && !is_library(at["file"])) {
+        open_->user_found = true;
+        open_->user_line = at["line"];
+        error.user_location = at["file"] + ":" + at["line"];
+    }
+}
+
+void CompilerErrors::on_quoted_code(const Match& match) {
+    if (!open_) {
+        return;
+    }
+    Captures quoted = match.captures();
+    const std::string code = cut_middle(trim(quoted["code"]), text_limit);
+    if (open_->code.empty() && quoted["line"] == open_->error_line) {
+        open_->code = code;
+    }
+    if (errors_.back().user_code.empty() && quoted["line"] == open_->user_line) {
+        errors_.back().user_code = code;
+    }
+}
+
+// Inner templates come first, so a name keeps the value that the failed assertion saw.
+void CompilerErrors::add_parameters(std::string_view instantiation) {
+    CompilerError& error = errors_.back();
+    std::vector<TemplateParameter> found = name_arguments(instantiation, read_header(open_->previous_file));
+    const auto at_fault = [&](const TemplateParameter& parameter) {
+        return mentions(open_->code, parameter.name) || mentions(error.assertion, parameter.name);
+    };
+    std::erase_if(found, [&](const auto& parameter) { return !at_fault(parameter) && !is_tile_parameter(parameter.name); });
+    std::ranges::stable_partition(found, at_fault);
+    std::ranges::move(find_tile_shapes(instantiation), std::back_inserter(found));
+
+    for (TemplateParameter& parameter : found) {
+        const auto same = [&](const TemplateParameter& other) { return to_lower(other.name) == to_lower(parameter.name); };
+        if (error.parameters.size() < parameter_limit && std::ranges::none_of(error.parameters, same)) {
+            error.parameters.push_back(std::move(parameter));
+        }
+    }
+}
+
+} // namespace ckit::triage

@@ -1,0 +1,44 @@
+// Folds clang's errors. One wrong tile size gives thousands of lines: the chain of includes, the error, and a note for
+// each instantiation from the innermost outwards, all repeated for every GPU target.
+#pragma once
+
+#include "triage/scanner.hpp"
+#include "triage/triage.hpp"
+
+namespace ckit::triage {
+
+class CompilerErrors {
+public:
+    explicit CompilerErrors(Scanner& scanner);
+    CompilerErrors(const CompilerErrors&) = delete;
+    CompilerErrors& operator=(const CompilerErrors&) = delete;
+
+    /// The first few distinct errors.
+    const std::vector<CompilerError>& errors() const { return errors_; }
+    std::uint64_t count() const { return count_; }
+
+private:
+    /// The error whose notes are being read. It is the last of `errors_`.
+    struct Open {
+        std::string code;          ///< the source line of the error
+        std::string previous_file; ///< of the last step, which lies inside the template that the next note names
+        std::string error_line;
+        std::string user_line;
+        bool user_found = false;
+        int steps = 0;
+    };
+
+    void on_include(const Match& match);
+    void on_error(const Match& match);
+    void on_warning();
+    void on_instantiation(const Match& match);
+    void on_quoted_code(const Match& match);
+    void add_parameters(std::string_view instantiation);
+
+    std::vector<CompilerError> errors_;
+    std::uint64_t count_ = 0;
+    std::string including_; ///< the user's line in the chain of includes before the next message
+    std::optional<Open> open_;
+};
+
+} // namespace ckit::triage

@@ -1,0 +1,147 @@
+#include "triage/scanner.hpp"
+
+#include "support/error.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace ckit::triage {
+namespace {
+
+constexpr std::size_t excerpt_size = 300;
+constexpr std::int64_t automaton_bytes = std::int64_t{40} << 20;
+
+/// What CI systems and launchers put before a program's own line.
+std::string line_prefix() {
+    const std::string time = R"((?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?)";
+    const Strings prefixes = {
+        time,                                             // GitHub Actions
+        R"([^\t]+\t[^\t]+\t(?:\xEF\xBB\xBF)?)" + time,    // the same through `gh run view --log`
+        R"(\[)" + time + R"((?: \w+)?\])",                // Jenkins, SGLang
+        "std(?:err|out) [FP]",                            // Kubernetes
+        R"(#\d+ \d+\.\d+)",                               // docker build
+        R"(\[rank\d+\]:)",                                // torchrun
+        R"(\(\w+ pid=\d+\))",                             // vLLM
+        R"(\[(?:composable_kernel|MIOpen)(?: \w+)?\])",   // TheRock
+    };
+    return "(?:(?:" + join(prefixes, "|") + R"()(?: |$)|##\[error\])+)";
+}
+
+re2::StringPiece piece(std::string_view text) {
+    return {text.data(), text.size()};
+}
+
+RE2::Options set_options() {
+    RE2::Options options = pattern_options();
+    options.set_max_mem(automaton_bytes);
+    return options;
+}
+
+} // namespace
+
+RE2::Options pattern_options() {
+    RE2::Options options(RE2::Latin1);
+    options.set_log_errors(false);
+    return options;
+}
+
+Captures Match::captures() const {
+    Captures captures;
+    if (pattern->NamedCapturingGroups().empty()) {
+        return captures;
+    }
+    std::vector<re2::StringPiece> groups(pattern->NumberOfCapturingGroups() + 1);
+    pattern->Match(piece(text), 0, text.size(), RE2::UNANCHORED, groups.data(), static_cast<int>(groups.size()));
+    for (const auto& [name, index] : pattern->NamedCapturingGroups()) {
+        if (!groups[index].empty()) {
+            captures[name] = std::string(groups[index]);
+        }
+    }
+    return captures;
+}
+
+std::string Match::excerpt() const {
+    if (text.size() <= excerpt_size) {
+        return std::string(trim(text));
+    }
+    re2::StringPiece whole;
+    pattern->Match(piece(text), 0, text.size(), RE2::UNANCHORED, &whole, 1);
+    const std::size_t position = whole.data() - text.data();
+    const std::size_t start = std::min(position - std::min(position, excerpt_size / 3), text.size() - excerpt_size);
+    return (start > 0 ? "..." : "") + std::string(text.substr(start, excerpt_size)) +
+           (start + excerpt_size < text.size() ? "..." : "");
+}
+
+Scanner::Scanner() : prefix_(line_prefix(), pattern_options()), set_(set_options(), RE2::UNANCHORED) {}
+
+void Scanner::on(const std::string& pattern, Handler handler) {
+    std::string reason;
+    if (set_.Add(pattern, &reason) < 0) {
+        throw Error(Status::usage, "'" + pattern + "' is not a regular expression: " + reason, "use RE2's syntax");
+    }
+    patterns_.emplace_back(pattern, pattern_options());
+    handlers_.push_back(std::move(handler));
+}
+
+void Scanner::feed(std::string_view chunk) {
+    if (!std::exchange(compiled_, true) && !set_.Compile()) {
+        throw Error(Status::usage, "the patterns of the cases are too large to compile together",
+                    "make the counted repeats in your own cases smaller");
+    }
+    while (!chunk.empty()) {
+        const std::string_view room = chunk.substr(0, line_limit - pending_.size());
+        const std::size_t end = room.find('\n');
+        if (end == std::string_view::npos) {
+            pending_ += room;
+            chunk.remove_prefix(room.size());
+            if (pending_.size() == line_limit) {
+                scan_line(std::exchange(pending_, {}));
+            }
+            continue;
+        }
+        if (pending_.empty()) {
+            scan_line(room.substr(0, end));
+        } else {
+            scan_line(pending_.append(room.substr(0, end)));
+            pending_.clear();
+        }
+        ++line_;
+        chunk.remove_prefix(end + 1);
+    }
+}
+
+std::uint64_t Scanner::finish() {
+    if (!pending_.empty()) {
+        feed("\n");
+    }
+    return line_ - 1;
+}
+
+// A carriage return ends a part: progress bars redraw their line with it.
+void Scanner::scan_line(std::string_view line) {
+    std::string plain;
+    if (line.find('\x1b') != std::string_view::npos) {
+        plain = strip_colours(line);
+        line = plain;
+    }
+    line = strip_bom(line);
+    while (!line.empty()) {
+        const std::size_t end = std::min(line.find('\r'), line.size());
+        scan_part(line.substr(0, end));
+        line.remove_prefix(std::min(end + 1, line.size()));
+    }
+}
+
+void Scanner::scan_part(std::string_view text) {
+    re2::StringPiece rest = piece(text);
+    RE2::Consume(&rest, prefix_);
+    if (rest.empty() || !set_.Match(rest, &matched_)) {
+        return;
+    }
+    std::ranges::sort(matched_);
+    for (const int index : matched_) {
+        handlers_[index]({{rest.data(), rest.size()}, line_, &patterns_[index]});
+    }
+}
+
+} // namespace ckit::triage

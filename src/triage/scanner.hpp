@@ -1,0 +1,65 @@
+// One pass over a log for every pattern at once. The patterns are compiled into a single automaton, so the cost of a
+// line does not grow with the number of cases, and no more than one line is ever held.
+#pragma once
+
+#include "support/text.hpp"
+
+#include <re2/re2.h>
+#include <re2/set.h>
+
+#include <deque>
+#include <functional>
+#include <map>
+
+namespace ckit::triage {
+
+/// What the named groups of a pattern matched.
+using Captures = std::map<std::string, std::string>;
+
+/// Patterns match bytes, as a log need not be valid UTF-8.
+RE2::Options pattern_options();
+
+/// A line that matched, without colours and without what a CI system or a launcher put before it.
+struct Match {
+    std::string_view text;
+    std::uint64_t line = 0;
+    const RE2* pattern = nullptr;
+
+    Captures captures() const;
+
+    /// The line, or the part of a long one around the match.
+    std::string excerpt() const;
+};
+
+class Scanner {
+public:
+    /// A longer line is read as several.
+    static constexpr std::size_t line_limit = std::size_t{1} << 20;
+
+    using Handler = std::function<void(const Match&)>;
+
+    Scanner();
+
+    /// Call before the first `feed`. The handlers of one line run in the order they were added.
+    void on(const std::string& pattern, Handler handler);
+
+    void feed(std::string_view chunk);
+
+    /// Returns the number of lines.
+    std::uint64_t finish();
+
+private:
+    void scan_line(std::string_view line);
+    void scan_part(std::string_view text);
+
+    RE2 prefix_;
+    RE2::Set set_;
+    bool compiled_ = false;
+    std::deque<RE2> patterns_;
+    std::vector<Handler> handlers_;
+    std::vector<int> matched_;
+    std::string pending_;
+    std::uint64_t line_ = 1;
+};
+
+} // namespace ckit::triage
