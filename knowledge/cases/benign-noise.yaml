@@ -1,0 +1,75 @@
+version: 1
+cases:
+  - name: compiler-flag-probe
+    category: benign-noise
+    strength: harmless
+    symptom: a compiler flag was tried and dropped
+    evidence:
+      - 'is not supported by hipcc|Current hipcc not support'
+      - 'failed to execute:.* /dev/null'
+      - 'Unknown command line argument|error: unknown argument'
+    cause: aiter tries each optional flag on an empty file, and builds without those that the compiler refuses.
+    fix: Nothing needs doing.
+    sources:
+      - https://github.com/ROCm/aiter/issues/2524
+      - https://github.com/ROCm/aiter/issues/4822
+    example: |
+      clang++: error: unknown argument: '-fno-offload-uniform-block'
+      [aiter] Current hipcc not support: -fno-offload-uniform-block, skip it.
+
+  - name: cmake-probe
+    category: benign-noise
+    strength: harmless
+    symptom: CMake tried a feature and went on without it
+    evidence: '-- (Performing Test \w+ - Failed|Looking for .* - not found|Could NOT find \w+)|/CMake(Tmp|Scratch)/.*error'
+    cause: A failed test only turns a flag or an optional part off.
+    fix: Nothing needs doing.
+    sources: https://github.com/ROCm/composable_kernel/blob/8e22e1ae3/CMakeLists.txt
+    example: "-- Performing Test HAS_NO_OFFLOAD_UNIFORM_BLOCK - Failed"
+
+  - name: aiter-notices
+    category: benign-noise
+    strength: harmless
+    symptom: aiter or the driver printed a notice
+    evidence:
+      - 'type hints mismatch, override to|NUMA balancing is enabled|not found tuned config|\[fused_moe\] using default'
+      - 'amdgpu\.ids: No such file|ROCTracer produced duplicate flow'
+    cause: These report a default or a setting. An untuned shape runs correctly, if not at its best speed.
+    fix: Nothing needs doing.
+    sources: https://github.com/ROCm/aiter/issues/454
+    example: "[aiter] type hints mismatch, override to --> topk_softmax(arg0: torch.Tensor) -> None"
+
+  - name: module-built-on-first-use
+    category: benign-noise
+    strength: harmless
+    symptom: aiter did not find a module, and built it
+    evidence: 'No module named \Waiter\.jit\.(?P<module>\w+)'
+    with: 'finish build (?:\[|\S*/)(?P<module>\w+)'
+    cause: A failed import is how aiter learns that it has to compile a module.
+    fix: Nothing needs doing.
+    sources: https://github.com/ROCm/aiter/issues/257
+    example: |
+      ModuleNotFoundError: No module named 'aiter.jit.module_norm'
+      [aiter] finish build [module_norm], cost 30.1s
+
+  - name: profiler-skips-instances
+    category: benign-noise
+    strength: harmless
+    symptom: some instances do not support the problem, and others ran
+    evidence: 'does not support this (\w+ )?problem'
+    cause: ckProfiler and the tests try every instance, and each takes only some sizes.
+    fix: Nothing needs doing.
+    sources: https://github.com/ROCm/composable_kernel/tree/8e22e1ae3/profiler/include/profiler
+    example: |
+      DeviceGemmXdl<256, 256, 128, 4> does not support this problem
+      Perf: 0.25 ms, 80.1 TFlops, 400 GB/s, DeviceGemmXdl<256, 128, 128, 4>
+
+  - name: compiler-warnings
+    category: benign-noise
+    strength: harmless
+    symptom: the compiler warned, and went on
+    evidence: 'warning: (argument unused during compilation|loop not unrolled|failed to meet occupancy target|.*__AMDGCN_WAVEFRONT_SIZE)|\d warnings? generated'
+    cause: CK's templates set off many warnings, and each is repeated for every GPU target.
+    fix: Nothing needs doing.
+    sources: https://github.com/alpaka-group/mallocMC/issues/305
+    example: "12 warnings generated when compiling for gfx942."

@@ -1,0 +1,54 @@
+version: 1
+cases:
+  - name: ck-component-not-installed
+    category: cmake-package
+    strength: certain
+    symptom: the installed CK lacks a component that is asked for
+    evidence:
+      - 'composable_kernel\w+Targets\.cmake|Unsupported component: \w+'
+      - 'composable_kernel::\w+'
+    with: 'CMake Error|could not find requested file|target was not found'
+    cause: CK's package lists every component, but installs only those built for its GPU targets, and their names change between releases.
+    fix: Ask find_package only for components that are installed, or build CK with a gfx9 target and at the commit that the project pins.
+    sources:
+      - https://github.com/ROCm/MIOpen/issues/2700
+      - https://github.com/ROCm/composable_kernel/issues/782
+    example: |
+      CMake Error at composable_kernelConfig.cmake:24 (include):
+          /opt/rocm/lib/cmake/composable_kernel/composable_kerneldevice_conv_operationsTargets.cmake
+
+  - name: package-not-found
+    category: cmake-package
+    symptom: CMake does not find the package {package}
+    evidence:
+      - 'Could not find a (package )?configuration file (provided by|for package) "(?P<package>[\w-]+)"'
+      - 'By not providing "Find(?P<package>[\w-]+)\.cmake"'
+    unless: '-- Configuring done'
+    cause: It is not installed, or its prefix is not searched. The package called ROCM comes from rocm-cmake.
+    fix: Install its development package, and configure with -DCMAKE_PREFIX_PATH=/opt/rocm and CK's own prefix.
+    sources:
+      - https://github.com/ROCm/TheRock/pull/4595
+      - https://github.com/AMDResearch/intelliperf/issues/165
+    example: '  Could not find a package configuration file provided by "hip" with any of'
+
+  - name: rocm-cmake-too-old
+    category: cmake-package
+    symptom: a function of rocm-cmake is missing
+    evidence: 'Unknown CMake command "rocm_\w+"'
+    cause: rocm-cmake is older than this CK needs, or was not found.
+    fix: Install the rocm-cmake of your ROCm release, and put its prefix first in CMAKE_PREFIX_PATH.
+    sources: https://github.com/ROCm/composable_kernel/issues/547
+    example: '  Unknown CMake command "rocm_install_targets".'
+
+  - name: rocm-not-located
+    category: cmake-package
+    strength: general
+    symptom: CMake cannot load a package that the build needs
+    evidence:
+      - 'Failed to find ROCm root directory|does not contain the HIP runtime CMake package'
+      - 'CMake Error at .*(\((find_package|find_dependency)\)|[Cc]onfig\.cmake:|Targets\.cmake:|FindPackageHandleStandardArgs)'
+      - 'include could not find (requested|load) file|but the target was not found'
+    cause: ROCm or another package is not where CMake looks, or is only partly installed.
+    fix: Configure a new build folder with -DCMAKE_PREFIX_PATH=/opt/rocm and ROCm's own compiler; `ckit doctor` shows what is here.
+    sources: https://github.com/ROCm/TheRock/issues/3693
+    example: "  Failed to find ROCm root directory."

@@ -1,0 +1,45 @@
+version: 1
+cases:
+  - name: compiler-killed
+    category: compiler-oom
+    strength: certain
+    symptom: the compiler was killed
+    evidence:
+      - 'unable to execute command: Killed'
+      - 'Killed signal terminated program|internal compiler error: Killed|terminated with signal 9'
+      - '\bKilled\s+\S*(clang|hipcc|cc1plus|c\+\+|lld|nvcc)'
+      - '(?i)(Out of memory: Kill(ed)? process \d+ \(|oom.kill.*task=)(clang|hipcc|cc1plus|ld|lld|amdclang)'
+      - 'FAILED: \[code=(137|-9)\]|\.o\] (Killed|Error 137)'
+    cause: The machine or the container ran out of memory. One CK source takes about 2 GB to compile, and some much more.
+    fix: >
+      Build with fewer jobs: about one for every 2 GB of memory (-j, MAX_JOBS for PyTorch extensions,
+      THEROCK_BACKGROUND_BUILD_JOBS in TheRock). Fewer GPU targets help too.
+    sources:
+      - https://github.com/ROCm/TheRock/issues/997
+      - https://github.com/Dao-AILab/flash-attention/issues/2493
+    example: "c++: fatal error: Killed signal terminated program cc1plus"
+
+  - name: compiler-allocation-failed
+    category: compiler-oom
+    strength: certain
+    symptom: the compiler could not allocate memory
+    evidence:
+      - 'LLVM ERROR: out of memory|virtual memory exhausted|cc1plus: out of memory|compiler is out of heap space'
+      - '(clang|ninja|lld|ld|make|hipcc)\S*: .*(Cannot allocate memory|[Mm]emory exhausted)'
+    cause: The parallel compiles together need more memory than the machine, or its ulimit, gives.
+    fix: Build with fewer jobs, about one for every 2 GB of memory, and for one GPU target.
+    sources: https://github.com/ROCm/composable_kernel/blob/8e22e1ae3/README.md
+    example: "LLVM ERROR: out of memory"
+
+  - name: build-killed
+    category: compiler-oom
+    strength: general
+    symptom: a build was killed from outside
+    evidence: '^\s*Killed\s*$|\d Killed\b|(?i:exit(ed with)? (code|status):? (137|-9))\b|\bError 137\b|OOMKilled|oom.kill|SIGKILL'
+    with: 'Building (CXX|HIP) object|hipcc|clang|ninja|[Bb]uilding wheel|\bg?make(\[\d+\])?:|start build|setup\.py|pip3? (install|wheel)|cmake --build'
+    cause: Status 137 is SIGKILL, which in a CK build nearly always comes from the kernel's out-of-memory killer.
+    fix: Confirm it with `dmesg`, then build with fewer jobs (-j, MAX_JOBS) or give the container more memory.
+    sources: https://github.com/Dao-AILab/flash-attention/issues/1549
+    example: |
+      [88/1174] Building CXX object fmha_fwd_d64.cpp.o
+      Killed

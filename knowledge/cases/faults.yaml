@@ -1,0 +1,81 @@
+version: 1
+cases:
+  - name: offset-overflow-assertion
+    category: index-overflow
+    strength: certain
+    symptom: an offset does not fit in 32 bits
+    evidence:
+      - '(?i)\b(offset|index|stride|size|numel)\w* overflow(s|ed)?\b.*(int32|32.bit|index_t|2 ?Gi?B|INT_MAX)'
+      - '(?i)exceeds? (the )?(max(imum)? )?(u?int32|INT(32)?_MAX|32.bit (index|int|range|offset|limit)|2 ?Gi?B)'
+      - '(?i)(error|assert|what\(\)|fatal).*\b(u?int32|32.bit|integer|index|offset) (\w+ )?overflow'
+      - 'Assertion .*numeric_limits<(ck(_tile)?::)?(index_t|int32_t|int)>::max'
+      - '(?i)runtime error: signed integer overflow|(cannot be converted to|does not fit in(to)?) (type )?(int(32)?(_t)?|32.bit)|canUse32BitIndexMath|must fit in(to)? 32.bit'
+    cause: CK's index_t is 32 bits, and a buffer instruction reaches 2 GiB. Without such a check the result is a fault or silent zeros.
+    fix: Split the tensor, use larger pages for a KV cache, or move to a CK that adds this stride to the pointer as long_index_t.
+    sources:
+      - https://github.com/ROCm/aiter/issues/2608
+      - https://github.com/ROCm/composable_kernel/issues/3722
+      - https://github.com/ROCm/composable_kernel/pull/3615
+    example: "descriptor.hpp:88:31: runtime error: signed integer overflow: 70000 * 70000 cannot be represented in type 'int'"
+
+  - name: size-wrapped-negative
+    category: index-overflow
+    strength: general
+    symptom: a size has wrapped around to a negative number
+    evidence: '(?i)(negative dimension|invalid (size|shape|length|stride)|allocate)\D{0,20}-[12]?\d{9}\b|allocate 1(844674\d{13}|7179869\d{3})'
+    cause: A product of sizes passed 2^31 in a 32-bit variable.
+    fix: Compute the product in long_index_t, casting before the multiplication, or split the batch.
+    sources:
+      - https://github.com/ROCm/rocm-libraries/pull/11603
+      - https://github.com/ROCm/composable_kernel/commit/6b54d2faf8d0b106fb31719654b6b4d5f18552f2
+    example: "RuntimeError: Trying to create tensor with negative dimension -2147483648"
+
+  - name: fault-under-gfx-override
+    category: memory-fault
+    symptom: the GPU faults while HSA_OVERRIDE_GFX_VERSION is set
+    evidence: 'Memory access fault by GPU|HW Exception by GPU|HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION'
+    with: 'HSA_OVERRIDE_GFX_VERSION=\W?\d'
+    cause: The override makes the runtime load code for another GPU, which this one may execute as something else.
+    fix: Unset HSA_OVERRIDE_GFX_VERSION, and build for the GPU's real name.
+    sources: https://github.com/ROCm/TransformerEngine/issues/74
+    example: |
+      + export HSA_OVERRIDE_GFX_VERSION=11.0.0
+      Memory access fault by GPU node-1 (Agent handle: 0x1) on address 0x7f0000000000. Reason: Unknown.
+
+  - name: null-pointer-on-gpu
+    category: memory-fault
+    symptom: a kernel used a null pointer
+    evidence: 'Memory access fault by GPU .* on address (\(nil\)|0x[0-9a-f]{1,5}\b)'
+    cause: An optional tensor or a workspace that the kernel needs was not given.
+    fix: Call GetWorkSpaceSize and SetWorkSpacePointer, check the optional arguments, and run `ckit check` for the line.
+    sources: https://github.com/ROCm/composable_kernel/commit/49df1dc595734d20ecdf9dfe11933e527fea84f1
+    example: "Memory access fault by GPU node-4 (Agent handle: 0x1) on address (nil). Reason: Page not present."
+
+  - name: gpu-memory-fault
+    category: memory-fault
+    symptom: a kernel touched memory that is not mapped, or not writable
+    evidence:
+      - 'Memory access fault by GPU|Memory [Ff]ault [Ee]rror|Memory critical error by agent'
+      - '(?i)illegal memory access|hipErrorIllegalAddress'
+      - 'HSA_STATUS_ERROR_MEMORY_(APERTURE_VIOLATION|FAULT)|L2_PROTECTION_FAULT|amdgpu.*page fault'
+    cause: >
+      An access ran past a tensor: a size that the tile does not divide, a wrong stride, a stale index table, or an
+      offset past 2^31 in a tensor of more than 2 GiB.
+    fix: >
+      Run a small case under `ckit check`, which names the line and the allocation. On the GPU,
+      AMD_SERIALIZE_KERNEL=3 AMD_LOG_LEVEL=3 shows the last kernel that started.
+    sources:
+      - https://github.com/ROCm/aiter/issues/3471
+      - https://github.com/ROCm/aiter/issues/4783
+      - https://github.com/ROCm/composable_kernel/pull/1649
+    example: "RuntimeError: HIP error: an illegal memory access was encountered"
+
+  - name: gpu-exception
+    category: memory-fault
+    strength: weak
+    symptom: the GPU stopped a kernel with an exception
+    evidence: 'HSA_STATUS_ERROR_EXCEPTION|HW Exception by GPU|GPU core ?dump|hipErrorLaunchFailure|unspecified launch failure'
+    cause: A wild access, a failed device assertion or a kernel that never ends; the message does not say which.
+    fix: Run a small case under `ckit check`, which tells them apart.
+    sources: https://github.com/ROCm/aiter/issues/2946
+    example: "Callback: Queue 0x7f00 aborting with error : HSA_STATUS_ERROR_EXCEPTION: An HSAIL operation resulted in a hardware exception."

@@ -1,0 +1,32 @@
+version: 1
+cases:
+  - name: no-code-for-this-gpu
+    category: invalid-device-function
+    symptom: a kernel has no code for the GPU that it was launched on
+    evidence:
+      - '(?i)invalid device function|hipErrorInvalidDeviceFunction'
+      - '(?i)no kernel image is available|hipErrorNoBinaryForGpu'
+      - '(?i)Unable to find code object for all current devices|No compatible code objects? found'
+    cause: >
+      The program was compiled for other GPUs. A build that detects its targets does this when it sees no GPU, as in
+      `docker build`.
+    fix: >
+      Build again with the name that rocminfo prints in GPU_TARGETS (CK), GPU_ARCHS (aiter) or PYTORCH_ROCM_ARCH.
+      HSA_OVERRIDE_GFX_VERSION is no cure between families.
+    sources:
+      - https://github.com/ROCm/composable_kernel/issues/1436
+      - https://github.com/ROCm/TransformerEngine/issues/74
+    example: "  what():  HIP runtime error: invalid device function. hip_check_error.hpp: 18"
+
+  - name: code-object-refused
+    category: invalid-device-function
+    strength: general
+    symptom: the runtime refuses the program's code object
+    evidence:
+      - '(?i)device kernel image is invalid|hipErrorInvalidImage|hipErrorInvalidKernelFile|invalid kernel file'
+      - 'HSA_STATUS_ERROR_(INVALID_ISA|INVALID_CODE_OBJECT)|hipErrorSharedObjectInitFailed'
+      - '(?i)shared object initialization failed|Cannot find Symbol with name'
+    cause: The code object is for another GPU, or for another xnack or sramecc setting of this one.
+    fix: Compare `ckit explore isa` of the program with the name that rocminfo prints, and build for that name.
+    sources: https://github.com/ROCm/aiter/pull/2645
+    example: "RuntimeError: HIP error: device kernel image is invalid"

@@ -1,0 +1,61 @@
+version: 1
+cases:
+  - name: lock-of-live-build
+    category: jit-lock
+    strength: weak
+    symptom: a process waits while another builds {module}
+    evidence: &waiting 'waiting for baton release at \S*?(?:lock_|/build/)(?P<module>\w+)(?:/build)?(?:/lock)?(?:\s|$)'
+    with: &started 'start build (?:\[|\S*/)(?P<module>\w+)'
+    unless:
+      - &finished 'finish build (?:\[|\S*/)(?P<module>\w+)'
+      - &failed 'failed (?:jit build|build jit) \[(?P<module>\w+)'
+    cause: >
+      The log shows the build of {module} start and not end, so the lock is most likely live. A module takes minutes
+      to compile, and prints nothing meanwhile.
+    fix: >
+      Wait, and do not delete the lock while `ps` shows ninja or clang at work. Build the modules ahead of time
+      (PREBUILD_KERNELS=1), or raise the server's timeout.
+    sources:
+      - https://github.com/sgl-project/sglang/issues/16242
+      - https://github.com/ROCm/aiter/blob/e4048607a5/aiter/jit/utils/file_baton.py
+    example: |
+      [aiter] start build [module_norm] under /aiter/jit/build/module_norm
+      [aiter] waiting for baton release at /aiter/jit/build/lock_module_norm
+
+  - name: lock-without-builder
+    category: jit-lock
+    strength: weak
+    symptom: a process waits for the lock of {module}, and this log shows nobody building it
+    evidence: *waiting
+    unless: [*started, *finished, *failed]
+    cause: A build that was killed may have left its lock behind, or the builder writes to another log.
+    fix: >
+      Look for ninja or clang in `ps`, in every container that shares the folder. Only if there is none, delete
+      lock_{module}, and {module}/build/lock and .ninja_lock below it.
+    sources: https://github.com/ROCm/aiter/issues/5266
+    example: "[aiter] [pid=101] waiting for baton release at /aiter/jit/build/lock_module_gemm"
+
+  - name: stuck-in-file-baton
+    category: jit-lock
+    strength: weak
+    symptom: a process was stopped while it waited for a JIT lock
+    evidence: 'file_baton\.py\W.*\b(wait|release)\b|wait \(\S*file_baton\.py|\bbaton\.wait\(\)|(?i:(timeout|timed out).*(baton|file ?lock|lock_module))'
+    cause: The lock is a plain file, which stays behind when its holder is killed.
+    fix: If no compiler is running, delete the lock files in aiter/jit/build or ~/.cache/torch_extensions.
+    sources:
+      - https://github.com/ROCm/aiter/pull/5269
+      - https://github.com/ModelCloud/GPTQModel/issues/3015
+    example: '  File "/venv/torch/utils/file_baton.py", line 42, in wait'
+
+  - name: lock-released
+    category: jit-lock
+    strength: harmless
+    symptom: a process waited for a JIT lock, and the wait ended
+    evidence: [*waiting, 'broke stale lock at']
+    cause: Another process held the lock while it built the module.
+    fix: Nothing needs doing. Later runs use the built module.
+    sources: https://github.com/ROCm/aiter/blob/e4048607a5/aiter/jit/utils/file_baton.py
+    example: |
+      [aiter] start build [module_norm] under /aiter/jit/build/module_norm
+      [aiter] waiting for baton release at /aiter/jit/build/lock_module_norm
+      [aiter] finish build [module_norm], cost 91.0s

@@ -1,0 +1,40 @@
+version: 1
+cases:
+  - name: ck-config-not-generated
+    category: missing-submodule
+    strength: certain
+    symptom: ck/config.h is not found
+    evidence: '\Wck/(config|version)\.h(\W{1,3} file not found|: No such file)'
+    cause: CMake writes that header when CK is configured, so a bare checkout does not have it.
+    fix: Configure CK once, and add its build/include to the include path.
+    sources: https://github.com/ROCm/composable_kernel/blob/8e22e1ae3/CMakeLists.txt
+    example: "ck.hpp:6:10: fatal error: 'ck/config.h' file not found"
+
+  - name: ck-headers-absent
+    category: missing-submodule
+    strength: certain
+    symptom: CK's headers are not found
+    evidence:
+      - '\W(ck|ck_tile)/[\w/.]+(\W{1,3} file not found|\W?: No such file)'
+      - '\W(fmha_[fb]wd\w*|mask|bias|rotary|layernorm2d_fwd|rmsnorm2d_fwd)\.hpp(\W{1,3} file not found|: No such file)'
+    cause: >
+      The project carries CK as a submodule, which a plain clone or a source archive leaves empty, or which is at an
+      older commit than the code expects. A CK from the system is no substitute.
+    fix: git submodule sync && git submodule update --init --recursive. In aiter, CK_DIR can name another checkout.
+    sources: https://github.com/pytorch/pytorch/issues/149809
+    example: "op.cu:3:10: fatal error: ck_tile/core.hpp: No such file or directory"
+
+  - name: ck-folder-empty
+    category: missing-submodule
+    symptom: a file of the CK submodule is not there
+    evidence:
+      - '(?i)(No such file or directory|can.t open file|cannot (find|stat|open)).*(3rdparty|third.?party|csrc|external)/(composable_?kernel|ck\b|aiter)'
+      - '(?i)(3rdparty|third.?party|csrc|external)/composable_?kernel\S* ?.{0,30}(No such file|is missing|not found|does not exist|is empty)'
+      - '(?i)CK is needed by aiter|(error|fatal).*(git submodule update|clone --recursive|submodule.*composable_?kernel)|Did you run .git submodule'
+      - '(?i)No (url|submodule mapping) found .*composable_?kernel|Could not find any of CMakeLists.* in .*composable_?kernel'
+    cause: The submodule was not checked out, so its generators and headers are missing.
+    fix: git submodule sync && git submodule update --init --recursive
+    sources:
+      - https://github.com/microsoft/BitBLAS/issues/278
+      - https://github.com/ROCm/aiter/blob/e4048607a5/setup.py
+    example: "python3: can't open file '/src/csrc/composable_kernel/example/ck_tile/01_fmha/generate.py': [Errno 2]"

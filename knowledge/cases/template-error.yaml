@@ -1,0 +1,67 @@
+version: 1
+cases:
+  - name: no-such-warp-gemm
+    category: template-error
+    symptom: no matrix instruction has this warp tile and these types
+    evidence: 'error: .*(undefined template|incomplete type|no type named).*WarpGemm\w*Dispatcher'
+    cause: The dispatcher is specialised only for the shapes that the hardware has, such as 32x32x8 and 16x16x16 for fp16.
+    fix: Take the warp tile from `ckit explore mfma`.
+    sources:
+      - https://github.com/ROCm/composable_kernel/issues/1641
+      - https://github.com/ROCm/rocm-libraries/pull/5213
+    example: "d.hpp:9:1: error: implicit instantiation of undefined template 'ck_tile::impl::WarpGemmMfmaDispatcher<_Float16, _Float16, float, 16, 16, 8, false>'"
+
+  - name: transpose-too-narrow
+    category: template-error
+    symptom: a tile is too narrow to be transposed in registers
+    evidence: 'transpose_vectors\.hpp:\d+:\d+: error: static.assert'
+    cause: The transpose works on 2x2 blocks of 16-bit values and 4x4 blocks of 8-bit values, and a thread holds fewer.
+    fix: Give each thread more of the tile (a larger K tile or fewer threads), or use a layout that needs no transpose.
+    sources: https://github.com/ROCm/composable_kernel/issues/1963
+    example: "transpose_vectors.hpp:70:9: error: static assertion failed due to requirement '2 % 4 == 0': wrong!"
+
+  - name: lds-too-large
+    category: template-error
+    symptom: the kernel needs more LDS than a workgroup can have
+    evidence: 'local memory (\(\d+\) exceeds limit|limit exceeded)'
+    cause: The tiles, times the pipeline's buffers, pass 64 KB (160 KB on gfx950).
+    fix: Make the K tile smaller or use one LDS buffer; `ckit explore gemm` shows what a tile needs.
+    sources:
+      - https://github.com/ROCm/rocBLAS/issues/1193
+      - https://github.com/ROCm/rocm-libraries/issues/11999
+    example: "error: local memory (98304) exceeds limit (65536) in 'kernel'"
+
+  - name: assertion-in-template
+    category: template-error
+    strength: general
+    symptom: a static assertion refuses the template's parameters
+    evidence: 'error: static.assert(ion)? failed'
+    cause: CK checks at compile time that tiles, waves, threads and vector widths divide one another.
+    fix: Change the parameters at your own line until the assertion holds; `ckit explore gemm` checks a tile without compiling.
+    sources: https://github.com/ROCm/composable_kernel/issues/1963
+    example: "block_gemm.hpp:40:9: error: static assertion failed due to requirement '96 % 64 == 0': wrong!"
+
+  - name: instantiation-failed
+    category: template-error
+    strength: weak
+    symptom: a template cannot be instantiated with these parameters
+    evidence:
+      - 'error: (no matching|no member named|no type named|no viable|call to .* is ambiguous|ambiguous partial|invalid operands)'
+      - 'error: (constexpr variable|non-type template argument|constexpr if condition|static assertion expression|cannot initialize)'
+    with: 'note: (in instantiation of|candidate template ignored|while substituting)|required from'
+    cause: A type or a size does not fit what the template expects. A division that comes out as 0 often shows up like this.
+    fix: Start from the first error and your own line; the later errors follow from it.
+    sources: https://github.com/facebookresearch/xformers/issues/1026
+    example: |
+      tile.hpp:9:5: error: constexpr variable 'K0' must be initialized by a constant expression
+      gemm.cpp:30:1: note: in instantiation of template class 'Policy<0>' requested here
+
+  - name: template-arguments-wrong
+    category: template-error
+    strength: weak
+    symptom: a template is used with the wrong arguments
+    evidence: 'error: (too (few|many) template arguments|implicit instantiation of undefined template|template argument for|recursive template instantiation)'
+    cause: The arguments do not fit this CK's declaration, whose list changes from release to release, or no specialisation has them.
+    fix: Compare the use with the declaration in the CK that is on the include path.
+    sources: https://github.com/ROCm/composable_kernel/issues/1641
+    example: "gemm.cpp:21:7: error: too few template arguments for class template 'TileGemmTraits'"

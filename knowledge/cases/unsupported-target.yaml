@@ -1,0 +1,89 @@
+version: 1
+cases:
+  - name: gpu-unknown-to-ck
+    category: unsupported-target
+    strength: certain
+    symptom: CK's headers do not compile for this GPU
+    evidence:
+      - 'CK_(TILE_)?BUFFER_RESOURCE_3RD_DWORD\W{1,3}( was not declared|$|;)'
+      - 'undeclared identifier \W{1,3}CK_(TILE_)?BUFFER_RESOURCE_3RD_DWORD'
+      - '(?i)error: .*(only one target architecture can be defined|need to define (only )?one GPU target)'
+      - '(?i)error: (static.assert(ion)? failed.*)?\W*(unsupported|unknown|unrecognized) (gpu|gfx|amdgpu|device arch|target arch|arch)'
+    cause: >
+      CK picks its buffer descriptor and instructions from lists of GPU macros, and this CK does not list the GPU
+      that it is being compiled for.
+    fix: Take that GPU out of GPU_TARGETS (or PYTORCH_ROCM_ARCH, GPU_ARCHS), or move to a CK that lists it.
+    sources:
+      - https://github.com/ROCm/composable_kernel/issues/775
+      - https://github.com/ROCm/xformers/issues/12
+      - https://github.com/ROCm/aiter/issues/2298
+    example: "buffer.hpp:33:48: error: use of undeclared identifier 'CK_TILE_BUFFER_RESOURCE_3RD_DWORD'"
+
+  - name: builtin-needs-feature
+    category: unsupported-target
+    strength: certain
+    symptom: "{builtin} is compiled for a GPU that lacks it"
+    evidence: '(?P<builtin>__builtin_amdgcn_\w+)\W{1,3} needs target feature'
+    cause: MFMA exists on CDNA only and WMMA on RDNA 3 and later only, and each generation adds its own shapes and types.
+    fix: Guard the call with the GPU's macro, such as __gfx942__, or build this source only for GPUs that have it.
+    sources: https://github.com/ROCm/TheRock/issues/3671
+    example: "k.hip:7:9: error: '__builtin_amdgcn_mfma_f32_32x32x8f16' needs target feature mai-insts"
+
+  - name: assembly-for-other-gpu
+    category: unsupported-target
+    symptom: the assembler or the back end refuses an instruction
+    evidence:
+      - 'error: (invalid operand for instruction|instruction not supported on this GPU|operands are not valid for this GPU)'
+      - 'error: (invalid instruction|instruction requires (a GPU feature|wavesize)|\w+ modifier is not supported on this GPU)'
+      - 'Cannot select: intrinsic %llvm\.amdgcn'
+      - 'Illegal instruction detected: Invalid dpp_ctrl'
+    cause: >
+      Code written for one family, mostly CK Tile's gfx9 inline assembly, is being compiled for another. A list of
+      targets that mixes CDNA and RDNA does this. CK Tile's assembly also fails like this without optimisation.
+    fix: Build one family at a time (GPU_TARGETS=gfx942), and with -O3.
+    sources:
+      - https://github.com/ROCm/composable_kernel/issues/1893
+      - https://github.com/ROCm/composable_kernel/issues/1646
+    example: "arch.hpp:12:5: error: instruction not supported on this GPU"
+
+  - name: gpu-unknown-to-framework
+    category: unsupported-target
+    symptom: the library refuses this GPU by name
+    evidence:
+      - '(?i)(error|exception).*\b(unknown|unsupported|invalid|unrecognized) (amd ?)?(gpu|gfx|hip|rocm|device) ?(arch|target|\W*gfx|$)'
+      - '(?i)(error|exception).*\bunsupported (arch(itecture)?|target|device)\W+gfx\d'
+      - '(?i)(error|exception).*\bgfx\d\w+\W{0,3} is (currently )?(not|un) ?supported'
+      - '(?i)(error|exception).*\b(not supported (on|for)|only support(s|ed)( on| for)?|does not support) (the )?(arch(itecture)? )?\W?(gfx\d|MI\d|CDNA|RDNA)'
+      - 'KeyError: \Wgfx\d'
+      - '(?i)One of GPU archs of .* is invalid or not supported'
+      - '(?i)unknown GPU architecture'
+    cause: >
+      The GPU is missing from a table in aiter, flash-attention or their caller. Where the message blames rocminfo,
+      rocminfo did work: the look-up of its answer failed.
+    fix: Upgrade to a release that lists the GPU, or use the library's Triton back end. Check GPU_ARCHS for a typing error.
+    sources: https://github.com/ROCm/aiter/issues/1552
+    example: "AssertionError: One of GPU archs of ['gfx1031'] is invalid or not supported"
+
+  - name: gpu-unknown-to-compiler
+    category: unsupported-target
+    symptom: the compiler does not know the GPU's name
+    evidence:
+      - 'error: (invalid target ID|unsupported (HIP|CUDA) gpu architecture|unknown target CPU \Wgfx)'
+      - 'cannot find ROCm device library for gfx'
+    cause: The GPU is newer than this ROCm, or the list of targets is not separated by semicolons.
+    fix: Install a ROCm that knows the GPU (gfx950 needs a newer one than gfx942), and write GPU_TARGETS="gfx90a;gfx942".
+    sources: https://llvm.org/docs/AMDGPUUsage.html
+    example: "clang++: error: invalid target ID 'gfx950'; format is a processor name"
+
+  - name: no-supported-target-left
+    category: unsupported-target
+    symptom: CK is left with no GPU to build for
+    evidence:
+      - 'HIP_ARCHITECTURES is empty'
+      - '(?i)example not supported on the platform'
+    cause: GPU_TARGETS is empty, or holds only GPUs that CK or this program leaves out, such as gfx900, gfx906 and gfx101x.
+    fix: Set GPU_TARGETS to a GPU that CK supports, or leave CK out of the build for this one.
+    sources:
+      - https://github.com/ROCm/TheRock/issues/4918
+      - https://github.com/ROCm/TheRock/issues/1245
+    example: 'CMake Error: HIP_ARCHITECTURES is empty for target "cmTC_1".'

@@ -1,0 +1,99 @@
+version: 1
+cases:
+  - name: wave-size-not-constant
+    category: version-mismatch
+    strength: certain
+    symptom: the code takes the wave size for a compile-time constant, and this ROCm does not
+    evidence:
+      - 'error: .*(__AMDGCN_WAVEFRONT_SIZE|\WwarpSize\W)'
+      - 'non-constexpr function \Woperator int\W cannot be used in a constant expression'
+      - 'get_id\.hpp:\d+:\d+: error: constexpr function never produces'
+    cause: ROCm 7 made warpSize a run-time value, and removed __AMDGCN_WAVEFRONT_SIZE soon after. This code is older.
+    fix: Use the CK of your ROCm release, or build with ROCm 6. In your own code, call get_warp_size().
+    sources:
+      - https://github.com/ROCm/rocm-libraries/issues/3153
+      - https://github.com/alpaka-group/mallocMC/issues/305
+    example: "k.hpp:7:20: error: use of undeclared identifier '__AMDGCN_WAVEFRONT_SIZE'"
+
+  - name: clang-newer-than-ck
+    category: version-mismatch
+    symptom: a newer clang refuses code that older ones took
+    evidence:
+      - 'error: a template argument list is expected after a name prefixed by the template keyword'
+      - 'error: no member named \W[ab]_origin\W'
+      - 'error: .*\[-Werror,-W(nrvo|switch-default|unsafe-buffer-usage\S*|unique-object-duplication|lifetime-safety\S*|deprecated-pragma)\]'
+    cause: clang 19 and later (ROCm 6.3 on) check templates earlier and have new warnings, which CK's -Weverything -Werror makes errors.
+    fix: Update CK. Until then, configure with -DBUILD_DEV=OFF and add -Wno-missing-template-arg-list-after-template-kw.
+    sources:
+      - https://github.com/RenderKit/oidn/issues/250
+      - https://github.com/ROCm/composable_kernel/pull/1544
+    example: "xdlops.hpp:957:42: error: a template argument list is expected after a name prefixed by the template keyword"
+
+  - name: rocm-older-than-code
+    category: version-mismatch
+    symptom: the code uses a builtin, type or header that this ROCm does not have
+    evidence:
+      - 'error: (use of undeclared identifier|unknown type name) \W(__builtin_amdgcn_|__hip_(fp[468]|bf16)|__amdgpu_buffer|HIP_R_|HIPBLAS|hipblas|hipDeviceAttribute)'
+      - '\Whip/hip_(fp[468]|bf16|ext_ocp)\.h\W{1,3} file not found'
+      - 'error: no member named \W\w+\W in \W(hipDeviceProp_t|hipPointerAttribute_t)'
+      - '(?i)error.*requires? (at least )?(ROCm|HIP) (version )?(>=? ?)?\d|cannot find ROCm device library for ABI'
+    cause: The code was written for another ROCm release than the one that compiles it.
+    fix: Check out the CK tag of your release (rocm-X.Y.Z), or move to the ROCm that the project names.
+    sources: https://github.com/ROCm/composable_kernel/pull/1606
+    example: "io.hpp:5:3: error: use of undeclared identifier '__builtin_amdgcn_make_buffer_rsrc'"
+
+  - name: compiler-flag-refused
+    category: version-mismatch
+    strength: weak
+    symptom: the compiler does not know the flag {flag}
+    evidence: '(Unknown command line argument|error: unknown argument:?) \W-*(?P<flag>\w[\w-]+)'
+    unless:
+      - '-(?P<flag>\w[\w-]+)\S* (-x hip )?(-[cE] )+(-P )?/dev/null'
+      - '-(?P<flag>\w[\w-]+)\S* is not supported by hipcc'
+      - 'hipcc not support: (-mllvm )?-*(?P<flag>\w[\w-]+)'
+      - 'finish build|-c /dev/null'
+    cause: The build passes a flag of one ROCm release's compiler to another compiler.
+    fix: Use ROCm's own clang++, of the release that this CK or aiter is for, or take the flag out.
+    sources: https://github.com/ROCm/aiter/issues/2524
+    example: |
+      FAILED: gemm.cpp.o
+      clang (LLVM option parsing): Unknown command line argument '-amdgpu-coerce-illegal-types=1'.
+
+  - name: extension-for-other-torch
+    category: version-mismatch
+    symptom: a built extension does not fit the installed PyTorch
+    evidence: 'undefined symbol: _Z(T[IVS])?NK?(3c10|2at|5torch|6caffe2|8pybind11)'
+    cause: PyTorch's C++ interface changes with each release, and the wheel or the JIT cache was built against another.
+    fix: Install the wheel made for this PyTorch, or build from source with --no-build-isolation. Clear aiter's JIT folder after an upgrade.
+    sources: https://github.com/ROCm/aiter/issues/2843
+    example: "ImportError: flash_attn_2_cuda.so: undefined symbol: _ZN3c105ErrorC2ENS_14SourceLocationESs"
+
+  - name: library-of-other-release
+    category: version-mismatch
+    symptom: the program was linked against another release of a library
+    evidence:
+      - 'lib(amdhip64|hsa-runtime64|amd_comgr|hipblas\w*|rocblas|MIOpen|rccl|hiprtc)\.so\.\d+: cannot open shared object'
+      - 'version \W(hip_|ROCR_|GLIBCXX_|GLIBC_|CXXABI_)[\d.]+\W not found'
+      - 'undefined (symbol:|reference to) \W?(hip[A-Z]\w+(R0600|@|, version)|hsa_amd_\w+|amd_comgr_\w+)'
+      - 'Unknown attribute kind \(\d+\) \(Producer|unsupported code object version'
+    cause: The number in libamdhip64.so.N is ROCm's major version, and the one on the library path is another.
+    fix: Build again with the installed ROCm, or put the matching one first in LD_LIBRARY_PATH; `ldd` shows which is loaded.
+    sources: https://github.com/ROCm/aiter/issues/4585
+    example: "ImportError: libamdhip64.so.6: cannot open shared object file: No such file or directory"
+
+  - name: modules-of-two-builds
+    category: version-mismatch
+    strength: general
+    symptom: aiter's Python code and its compiled modules do not fit together
+    evidence:
+      - 'TypeError: \w+\(\): incompatible function arguments'
+      - '(ImportError: cannot import name \S+ from|AttributeError: module) \Waiter'
+    with: 'aiter'
+    cause: The modules come from different builds, with another pybind11 or another commit, or the caller expects another aiter.
+    fix: Install the aiter that the caller pins, with the pybind11 of its wheel, and rebuild with AITER_REBUILD=1.
+    sources:
+      - https://github.com/ROCm/aiter/issues/4770
+      - https://github.com/ROCm/aiter/issues/4822
+    example: |
+      TypeError: fmha_fwd(): incompatible function arguments. The following argument types are supported:
+          1. (q: aiter_tensor_t) -> None

@@ -1,0 +1,164 @@
+#include "support/error.hpp"
+#include "triage/analysis.hpp"
+
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <random>
+
+namespace ckit::triage {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+Report analyse(std::string_view log) {
+    Analysis analysis({});
+    analysis.feed(log);
+    return analysis.finish();
+}
+
+Strings scanned(const Strings& chunks) {
+    Strings lines;
+    Scanner scanner;
+    scanner.on("x", [&](const Match& match) { lines.push_back(fmt::format("{} {}", match.line, match.excerpt())); });
+    for (const std::string& chunk : chunks) {
+        scanner.feed(chunk);
+    }
+    scanner.finish();
+    return lines;
+}
+
+TEST(Scanner, RemovesWhatCiSystemsAndLaunchersAdd) {
+    for (const char* prefix : {"2026-02-27T06:39:17.7986248Z ", "[2026-02-27T06:39:17.798Z] ", "06:39:17 ", "#12 34.5 ",
+                               "build\tRun ninja\t2026-02-27T06:39:17.79Z ", "2026-02-27T06:39:17Z stderr F ",
+                               "(Worker_TP4 pid=955) [rank0]: ", "50%\r"}) {
+        EXPECT_THAT(scanned({prefix + std::string("x 1")}), ElementsAre("1 x 1")) << prefix;
+    }
+}
+
+TEST(Scanner, ChunksMayEndAnywhere) {
+    const std::string log = "a\r\n\x1b[1mx\x1b[0m1\n\n\xff x2\nx3";
+    std::mt19937 random(1);
+    for (int round = 0; round < 50; ++round) {
+        Strings chunks;
+        for (std::size_t at = 0; at < log.size(); at += chunks.back().size()) {
+            chunks.push_back(log.substr(at, 1 + random() % 5));
+        }
+        EXPECT_THAT(scanned(chunks), ElementsAre("2 x1", "4 \xff x2", "5 x3"));
+    }
+}
+
+TEST(Scanner, ShowsThePartOfAHugeLineThatMatched) {
+    const Strings lines = scanned({std::string(2 * Scanner::line_limit + 999, 'a') + "x" + std::string(999, 'b')});
+    ASSERT_EQ(lines.size(), 1U);
+    EXPECT_THAT(lines[0], testing::AllOf(testing::StartsWith("1 ..."), HasSubstr("axb")));
+    EXPECT_LT(lines[0].size(), 400U);
+}
+
+TEST(Files, WhatIsNotAPlainLogIsRefused) {
+    const TemporaryFolder folder;
+    write_file(folder.path() / "log.gz", "\x1f\x8b\x08");
+    for (const Path& path : {folder.path() / "log.gz", folder.path() / "absent", folder.path()}) {
+        EXPECT_THROW(Analysis({}).feed_file(path, {}), Error) << path;
+    }
+}
+
+std::string template_error(const std::string& header, std::string_view between) {
+    const Strings lines = {
+        "In file included from /work/gemm.cpp:2:",
+        header + ":5:19: error: static assertion failed due to requirement '96 % 64 == 0': wrong!",
+        "    5 |     static_assert(Rows % Step == 0, \"wrong!\");",
+        "/ck/include/ck_tile/ops/kernel.hpp:9:1: note: in instantiation of template class "
+        "'ck_tile::Block<ck_tile::tuple<int, int>, 96, 64, 256>' requested here",
+        "/work/gemm.cpp:40:7: note: in instantiation of function template specialization "
+        "'ck_tile::launch<ck_tile::TileGemmShape<ck_tile::sequence<96, 128, 32>, ck_tile::sequence<2, 2, 1>, "
+        "ck_tile::sequence<32, 32, 8>>>' requested here",
+        "   40 |     launch<Shape>();",
+        "/work/gemm.cpp:90:3: note: in instantiation of function template specialization 'run<float>' requested here",
+        "1 error generated when compiling for gfx942.\n",
+    };
+    return join(lines, "\n" + std::string(between));
+}
+
+Strings parameters_of(const CompilerError& error) {
+    Strings parameters;
+    for (const auto& [name, value] : error.parameters) {
+        parameters.push_back(name + "=" + value);
+    }
+    return parameters;
+}
+
+TEST(CompilerErrors, FoldIntoAssertionOwnLineAndTile) {
+    const std::string header = "/elsewhere/include/ck_tile/block.hpp";
+    for (const char* between : {"", "[7/9] Building CXX object b.o\nb.cpp:1:1: warning: unused variable 'x'\n"}) {
+        const Report report = analyse(template_error(header, between) + template_error(header, ""));
+        ASSERT_EQ(report.errors.size(), 1U);
+        const CompilerError& error = report.errors[0];
+        EXPECT_EQ(error.count, 2U);
+        EXPECT_EQ(error.location, header + ":5");
+        EXPECT_EQ(error.assertion, "96 % 64 == 0");
+        EXPECT_EQ(error.instantiation, "Block<tuple<int, int>, 96, 64, 256>");
+        EXPECT_EQ(error.user_location, "/work/gemm.cpp:40");
+        EXPECT_EQ(error.user_code, "launch<Shape>();");
+        EXPECT_THAT(parameters_of(error), ElementsAre("BlockTile=sequence<96, 128, 32>", "BlockWarps=sequence<2, 2, 1>",
+                                                      "WarpTile=sequence<32, 32, 8>"));
+    }
+}
+
+TEST(CompilerErrors, TakeParameterNamesFromTheHeader) {
+    const TemporaryFolder folder;
+    const Path header = folder.path() / "include/ck_tile/block.hpp";
+    write_file(header, "template <typename Pair = tuple<int, int>, // a, b\n int Rows, int Step, int BlockSize = 64>\n"
+                       "struct Block\n{\n    static_assert(Rows % Step == 0, \"wrong!\");\n};\n");
+    const Strings parameters = parameters_of(analyse(template_error(header, "")).errors.at(0));
+    ASSERT_GE(parameters.size(), 3U);
+    EXPECT_THAT(std::span(parameters).first(3), ElementsAre("Rows=96", "Step=64", "BlockSize=256"));
+}
+
+TEST(CompilerErrors, ShowAFewAndCountTheRest) {
+    std::string log = "/b/CMakeFiles/CMakeScratch/T/src.cxx:1:1: error: a probe\n";
+    for (int line = 1; line <= 50; ++line) {
+        log += fmt::format("a.cpp:{}:1: error: no\n", line);
+    }
+    const Report report = analyse(log);
+    EXPECT_EQ(report.errors.at(0).location, "a.cpp:1");
+    EXPECT_THAT(to_text(report), HasSubstr("and 47 later errors"));
+}
+
+/// What CK prints for a 128 x 100 output.
+Strings describe(const std::vector<int>& indices, const Strings& pairs, int count) {
+    std::string log = "m:128, n:100, k:64\n";
+    for (std::size_t i = 0; i < indices.size(); ++i) {
+        log += fmt::format("Error: Incorrect results!   out[{0}] != ref[{0}]: {1}\n", indices[i], pairs[i]);
+    }
+    log += fmt::format("max err: 9, number of errors: {}, {}% wrong values\n", count, count / 128.0);
+    Scanner scanner;
+    const WrongValues values(scanner);
+    scanner.feed(log);
+    return values.describe();
+}
+
+TEST(WrongValues, ShowWhereTheyAre) {
+    const Strings pairs = {"1 != 5", "7 != 2", "3 != -4"};
+    EXPECT_THAT(describe({96, 97, 98}, pairs, 512), Contains(HasSubstr("tile edge: columns 96 to 99 of every row")));
+    EXPECT_THAT(describe({9600, 9601, 9602}, pairs, 3190), Contains(HasSubstr("tile edge: rows 96 to 127")));
+    EXPECT_THAT(describe({100, 101, 102}, pairs, 3500), Contains(HasSubstr("spill into the next row")));
+    EXPECT_THAT(describe({0, 1, 2}, pairs, 12790), Contains(HasSubstr("all rows")));
+    EXPECT_THAT(describe({7, 107, 207}, pairs, 128), Contains(HasSubstr("one column")));
+    EXPECT_THAT(describe({250, 251, 290}, pairs, 3),
+                ElementsAre("3 values wrong (0.0234%)", "the first is at row 2, column 50 of 128 x 100"));
+}
+
+TEST(WrongValues, ShowWhatTheyAre) {
+    const auto values = [](const Strings& pairs) { return describe({1, 2, 3}, pairs, 3).at(0); };
+    EXPECT_THAT(values({"-nan != 1", "2 != 1", "3 != 1"}), HasSubstr("NaN"));
+    EXPECT_THAT(values({"0 != 1", "0 != 2", "-0 != 3"}), HasSubstr("never written"));
+    EXPECT_THAT(values({"1.01 != 1", "2.01 != 2", "2.99 != 3"}), HasSubstr("rounding"));
+    EXPECT_THAT(values({"2 != 1", "4 != 2", "-6 != -3"}), HasSubstr("2 times the reference"));
+}
+
+} // namespace
+} // namespace ckit::triage
