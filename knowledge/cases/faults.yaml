@@ -48,7 +48,7 @@ cases:
     evidence: 'Memory access fault by GPU .* on address (\(nil\)|0x[0-9a-f]{1,5}\b)'
     cause: An optional tensor or a workspace that the kernel needs was not given.
     fix: Call GetWorkSpaceSize and SetWorkSpacePointer, check the optional arguments, and run `ckit check` for the line.
-    sources: https://github.com/ROCm/composable_kernel/commit/49df1dc595734d20ecdf9dfe11933e527fea84f1
+    sources: https://github.com/ROCm/TransformerEngine/issues/74
     example: "Memory access fault by GPU node-4 (Agent handle: 0x1) on address (nil). Reason: Page not present."
 
   - name: gpu-memory-fault

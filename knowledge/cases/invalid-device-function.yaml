@@ -27,6 +27,6 @@ cases:
       - 'HSA_STATUS_ERROR_(INVALID_ISA|INVALID_CODE_OBJECT)|hipErrorSharedObjectInitFailed'
       - '(?i)shared object initialization failed|Cannot find Symbol with name'
     cause: The code object is for another GPU, or for another xnack or sramecc setting of this one.
-    fix: Compare `ckit explore isa` of the program with the name that rocminfo prints, and build for that name.
-    sources: https://github.com/ROCm/aiter/pull/2645
+    fix: Build for the full name that rocminfo prints. AMD_LOG_LEVEL=1 makes the runtime say which code object it missed.
+    sources: https://github.com/ROCm/legacy-rocm-build/issues/4208
     example: "RuntimeError: HIP error: device kernel image is invalid"

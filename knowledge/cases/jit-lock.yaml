@@ -16,7 +16,7 @@ cases:
       Wait, and do not delete the lock while `ps` shows ninja or clang at work. Build the modules ahead of time
       (PREBUILD_KERNELS=1), or raise the server's timeout.
     sources:
-      - https://github.com/sgl-project/sglang/issues/16242
+      - https://github.com/ROCm/aiter/issues/4822
       - https://github.com/ROCm/aiter/blob/e4048607a5/aiter/jit/utils/file_baton.py
     example: |
       [aiter] start build [module_norm] under /aiter/jit/build/module_norm

@@ -18,7 +18,6 @@ cases:
     sources:
       - https://github.com/ROCm/composable_kernel/commit/770d2b77253b5bfbcc794d4133e7ecada63cdd44
       - https://github.com/ROCm/composable_kernel/commit/1da802bdf2cc56defeaacf73c63461fe3c4cf692
-      - https://github.com/Dao-AILab/flash-attention/pull/2421
     example: "fmha_fwd_d256_fp16_groupOUT Error: Incorrect results!        out[0] != ref[0]: -nan != 0"
 
   - name: nan-in-output
@@ -62,7 +61,7 @@ cases:
       layout or a stride is wrong.
     fix: Try sizes that are multiples of the tile. If those pass, turn padding on; if not, run `ckit check`.
     sources:
-      - https://github.com/ROCm/composable_kernel/issues/225
+      - https://github.com/ROCm/composable_kernel/issues/392
       - https://github.com/ROCm/composable_kernel/commit/694c300145799f0e8a477a1de69a0414c997bea7
     example: "The CPU verification result is:fail"
 

@@ -55,8 +55,8 @@ cases:
       Run again with CK_LOGGING=1 (CK Tile: CK_TILE_LOGGING=1) and triage that log, which then names the condition.
       Pad the size with zeros, or take an instance with padding.
     sources:
-      - https://github.com/ROCm/aiter/issues/5444
-      - https://github.com/sgl-project/sglang/pull/14114
+      - https://github.com/ROCm/aiter/issues/915
+      - https://github.com/sgl-project/sglang/pull/37564
     example: "  what():  Wrong! Arguments not supported! Skipping gemm!"
 
   - name: no-attention-instance
@@ -69,7 +69,9 @@ cases:
       No generated instance fits the type, head size, mask and bias, or none was generated for this GPU. The
       arguments themselves may be fine.
     fix: Check what generate.py was given (--targets, --filter, --receipt, --optdim), and generate the missing instance.
-    sources: https://github.com/ROCm/aiter/pull/3694
+    sources:
+      - https://github.com/ROCm/aiter/tree/e4048607a5/csrc/py_itfs_ck
+      - https://github.com/ROCm/composable_kernel/tree/8e22e1ae3/example/ck_tile/01_fmha
     example: "[fp16|batch|bhsd] b:1, h:2/2, s:64/64, d:512/512, mask:n, not supported yet"
 
   - name: head-too-large

@@ -43,7 +43,6 @@ cases:
     fix: Build one family at a time (GPU_TARGETS=gfx942), and with -O3.
     sources:
       - https://github.com/ROCm/composable_kernel/issues/1893
-      - https://github.com/ROCm/composable_kernel/issues/1646
     example: "arch.hpp:12:5: error: instruction not supported on this GPU"
 
   - name: gpu-unknown-to-framework
@@ -54,14 +53,16 @@ cases:
       - '(?i)(error|exception).*\bunsupported (arch(itecture)?|target|device)\W+gfx\d'
       - '(?i)(error|exception).*\bgfx\d\w+\W{0,3} is (currently )?(not|un) ?supported'
       - '(?i)(error|exception).*\b(not supported (on|for)|only support(s|ed)( on| for)?|does not support) (the )?(arch(itecture)? )?\W?(gfx\d|MI\d|CDNA|RDNA)'
-      - 'KeyError: \Wgfx\d'
+      - '(KeyError:|error: use of undeclared identifier) \Wgfx\d'
       - '(?i)One of GPU archs of .* is invalid or not supported'
       - '(?i)unknown GPU architecture'
     cause: >
       The GPU is missing from a table in aiter, flash-attention or their caller. Where the message blames rocminfo,
       rocminfo did work: the look-up of its answer failed.
     fix: Upgrade to a release that lists the GPU, or use the library's Triton back end. Check GPU_ARCHS for a typing error.
-    sources: https://github.com/ROCm/aiter/issues/1552
+    sources:
+      - https://github.com/ROCm/aiter/issues/1552
+      - https://github.com/ROCm/aiter/pull/1134
     example: "AssertionError: One of GPU archs of ['gfx1031'] is invalid or not supported"
 
   - name: gpu-unknown-to-compiler
@@ -72,7 +73,7 @@ cases:
       - 'cannot find ROCm device library for gfx'
     cause: The GPU is newer than this ROCm, or the list of targets is not separated by semicolons.
     fix: Install a ROCm that knows the GPU (gfx950 needs a newer one than gfx942), and write GPU_TARGETS="gfx90a;gfx942".
-    sources: https://llvm.org/docs/AMDGPUUsage.html
+    sources: https://github.com/ROCm/hip/issues/560
     example: "clang++: error: invalid target ID 'gfx950'; format is a processor name"
 
   - name: no-supported-target-left

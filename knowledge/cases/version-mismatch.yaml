@@ -31,15 +31,15 @@ cases:
 
   - name: rocm-older-than-code
     category: version-mismatch
-    symptom: the code uses a builtin, type or header that this ROCm does not have
+    symptom: the code uses a builtin, type or header that this ROCm or PyTorch does not have
     evidence:
-      - 'error: (use of undeclared identifier|unknown type name) \W(__builtin_amdgcn_|__hip_(fp[468]|bf16)|__amdgpu_buffer|HIP_R_|HIPBLAS|hipblas|hipDeviceAttribute)'
+      - 'error: (use of undeclared identifier|unknown type name) \W(__builtin_amdgcn_|__hip_(fp[468]|bf16)|__amdgpu_buffer|HIP_R_|C10_HIP_|HIPBLAS|hipblas|hipDeviceAttribute)'
       - '\Whip/hip_(fp[468]|bf16|ext_ocp)\.h\W{1,3} file not found'
       - 'error: no member named \W\w+\W in \W(hipDeviceProp_t|hipPointerAttribute_t)'
       - '(?i)error.*requires? (at least )?(ROCm|HIP) (version )?(>=? ?)?\d|cannot find ROCm device library for ABI'
     cause: The code was written for another ROCm release than the one that compiles it.
     fix: Check out the CK tag of your release (rocm-X.Y.Z), or move to the ROCm that the project names.
-    sources: https://github.com/ROCm/composable_kernel/pull/1606
+    sources: https://github.com/ROCm/aiter/issues/2864
     example: "io.hpp:5:3: error: use of undeclared identifier '__builtin_amdgcn_make_buffer_rsrc'"
 
   - name: compiler-flag-refused
@@ -54,7 +54,9 @@ cases:
       - 'finish build|-c /dev/null'
     cause: The build passes a flag of one ROCm release's compiler to another compiler.
     fix: Use ROCm's own clang++, of the release that this CK or aiter is for, or take the flag out.
-    sources: https://github.com/ROCm/aiter/issues/2524
+    sources:
+      - https://github.com/ROCm/rocFFT/issues/194
+      - https://github.com/ROCm/aiter/issues/1385
     example: |
       FAILED: gemm.cpp.o
       clang (LLVM option parsing): Unknown command line argument '-amdgpu-coerce-illegal-types=1'.
@@ -78,7 +80,9 @@ cases:
       - 'Unknown attribute kind \(\d+\) \(Producer|unsupported code object version'
     cause: The number in libamdhip64.so.N is ROCm's major version, and the one on the library path is another.
     fix: Build again with the installed ROCm, or put the matching one first in LD_LIBRARY_PATH; `ldd` shows which is loaded.
-    sources: https://github.com/ROCm/aiter/issues/4585
+    sources:
+      - https://github.com/ROCm/aiter/issues/2864
+      - https://github.com/ROCm/rocm-cli/issues/257
     example: "ImportError: libamdhip64.so.6: cannot open shared object file: No such file or directory"
 
   - name: modules-of-two-builds
