@@ -4,7 +4,9 @@ cases:
     category: jit-lock
     strength: weak
     symptom: a process waits while another builds {module}
-    evidence: &waiting 'waiting for baton release at \S*?(?:lock_|/build/)(?P<module>\w+)(?:/build)?(?:/lock)?(?:\s|$)'
+    evidence: &waiting
+      - 'waiting for baton release at \S*lock_(?P<module>\w+)'
+      - 'waiting for baton release at \S*?(?P<module>\w+)(?:/build)?/lock\b'
     with: &started 'start build (?:\[|\S*/)(?P<module>\w+)'
     unless:
       - &finished 'finish build (?:\[|\S*/)(?P<module>\w+)'
@@ -51,7 +53,7 @@ cases:
     category: jit-lock
     strength: harmless
     symptom: a process waited for a JIT lock, and the wait ended
-    evidence: [*waiting, 'broke stale lock at']
+    evidence: 'waiting for baton release|broke stale lock at'
     cause: Another process held the lock while it built the module.
     fix: Nothing needs doing. Later runs use the built module.
     sources: https://github.com/ROCm/aiter/blob/e4048607a5/aiter/jit/utils/file_baton.py

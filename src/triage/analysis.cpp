@@ -25,7 +25,9 @@ struct Signature {
 constexpr std::array signatures = {
     Signature{"\x1f\x8b", "compressed with gzip", "zcat"},
     Signature{"\x28\xb5\x2f\xfd", "compressed with zstd", "zstdcat"},
-    Signature{"\xfd" "7zXZ", "compressed with xz", "xzcat"},
+    Signature{"\xfd"
+              "7zXZ",
+              "compressed with xz", "xzcat"},
     Signature{"PK\x03\x04", "a zip archive", "unzip -p"},
     Signature{"\xff\xfe", "UTF-16", "iconv -f UTF-16 -t UTF-8"},
     Signature{"\xfe\xff", "UTF-16", "iconv -f UTF-16 -t UTF-8"},

@@ -123,7 +123,8 @@ std::vector<CaseMatcher::Fit> CaseMatcher::ranked_fits() const {
             fits.push_back(std::move(*found));
         }
     }
-    std::ranges::stable_sort(fits, {}, [](const Fit& fit) { return std::tuple(fit.known->strength, fit.hits[0].line); });
+    std::ranges::stable_sort(fits, {},
+                             [](const Fit& fit) { return std::tuple(fit.known->strength, fit.hits[0].line); });
     return fits;
 }
 

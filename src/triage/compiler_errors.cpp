@@ -32,7 +32,8 @@ bool is_cmake_probe(const std::string& file) {
 }
 
 bool is_tile_parameter(const std::string& name) {
-    static const RE2 tile(R"((?i)k?(?:BlockSize|[MNK]0?Per(?:Block|Xdl|Wmma)|[MN](?:XdlPerWave|Repeat)|[AB]?K1(?:Value)?))");
+    static const RE2 tile(
+        R"((?i)k?(?:BlockSize|[MNK]0?Per(?:Block|Xdl|Wmma)|[MN](?:XdlPerWave|Repeat)|[AB]?K1(?:Value)?))");
     return RE2::FullMatch(name, tile);
 }
 
@@ -44,8 +45,7 @@ bool mentions(const std::string& code, const std::string& name) {
 std::string read_header(const std::string& file) {
     std::error_code absent;
     const bool usable = fs::is_regular_file(file, absent) && fs::file_size(file, absent) <= header_limit &&
-                        RE2::PartialMatch(file, R"(\.(?:h|hpp|cpp|hip|cu|cuh|inc)$)") &&
-                        std::ifstream(file).is_open();
+                        RE2::PartialMatch(file, R"(\.(?:h|hpp|cpp|hip|cu|cuh|inc)$)") && std::ifstream(file).is_open();
     return usable ? read_file(file) : std::string();
 }
 
@@ -118,7 +118,8 @@ void CompilerErrors::on_error(const Match& match) {
 // the warning comes from another job of a parallel build.
 void CompilerErrors::on_warning() {
     including_.clear();
-    const bool in_chain = open_ && !open_->user_found && (open_->steps > 0 || !errors_.back().assertion.empty());
+    const bool in_chain =
+        open_ && errors_.back().user_code.empty() && (open_->steps > 0 || !errors_.back().assertion.empty());
     if (!in_chain) {
         open_.reset();
     }
@@ -168,12 +169,15 @@ void CompilerErrors::add_parameters(std::string_view instantiation) {
     const auto at_fault = [&](const TemplateParameter& parameter) {
         return mentions(open_->code, parameter.name) || mentions(error.assertion, parameter.name);
     };
-    std::erase_if(found, [&](const auto& parameter) { return !at_fault(parameter) && !is_tile_parameter(parameter.name); });
+    std::erase_if(found,
+                  [&](const auto& parameter) { return !at_fault(parameter) && !is_tile_parameter(parameter.name); });
     std::ranges::stable_partition(found, at_fault);
     std::ranges::move(find_tile_shapes(instantiation), std::back_inserter(found));
 
     for (TemplateParameter& parameter : found) {
-        const auto same = [&](const TemplateParameter& other) { return to_lower(other.name) == to_lower(parameter.name); };
+        const auto same = [&](const TemplateParameter& other) {
+            return to_lower(other.name) == to_lower(parameter.name);
+        };
         if (error.parameters.size() < parameter_limit && std::ranges::none_of(error.parameters, same)) {
             error.parameters.push_back(std::move(parameter));
         }

@@ -15,14 +15,14 @@ constexpr std::int64_t automaton_bytes = std::int64_t{40} << 20;
 std::string line_prefix() {
     const std::string time = R"((?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?)";
     const Strings prefixes = {
-        time,                                             // GitHub Actions
-        R"([^\t]+\t[^\t]+\t(?:\xEF\xBB\xBF)?)" + time,    // the same through `gh run view --log`
-        R"(\[)" + time + R"((?: \w+)?\])",                // Jenkins, SGLang
-        "std(?:err|out) [FP]",                            // Kubernetes
-        R"(#\d+ \d+\.\d+)",                               // docker build
-        R"(\[rank\d+\]:)",                                // torchrun
-        R"(\(\w+ pid=\d+\))",                             // vLLM
-        R"(\[(?:composable_kernel|MIOpen)(?: \w+)?\])",   // TheRock
+        time,                                           // GitHub Actions
+        R"([^\t]+\t[^\t]+\t(?:\xEF\xBB\xBF)?)" + time,  // the same through `gh run view --log`
+        R"(\[)" + time + R"((?: \w+)?\])",              // Jenkins, SGLang
+        "std(?:err|out) [FP]",                          // Kubernetes
+        R"(#\d+ \d+\.\d+)",                             // docker build
+        R"(\[rank\d+\]:)",                              // torchrun
+        R"(\(\w+ pid=\d+\))",                           // vLLM
+        R"(\[(?:composable_kernel|MIOpen)(?: \w+)?\])", // TheRock
     };
     return "(?:(?:" + join(prefixes, "|") + R"()(?: |$)|##\[error\])+)";
 }

@@ -86,7 +86,8 @@ std::vector<TemplateParameter> pair_up(const Strings& names, const Strings& valu
 } // namespace
 
 std::string shorten_instantiation(std::string_view instantiation) {
-    static const RE2 namespaces(R"(\bck(?:_tile)?::(?:(?:tensor_operation|tensor_layout|device|gemm|element_wise)::)*)");
+    static const RE2 namespaces(
+        R"(\bck(?:_tile)?::(?:(?:tensor_operation|tensor_layout|device|gemm|element_wise)::)*)");
     std::string plain(instantiation);
     RE2::GlobalReplace(&plain, namespaces, "");
     std::string text = plain;
@@ -111,7 +112,8 @@ std::vector<TemplateParameter> find_tile_shapes(std::string_view instantiation) 
     for (const Shape& shape : shapes) {
         const std::string opening = std::string(shape.name) + "<";
         if (const std::size_t start = instantiation.find(opening); start != std::string_view::npos) {
-            const auto found = pair_up(split(shape.parameters), split_list(instantiation.substr(start + opening.size())));
+            const auto found =
+                pair_up(split(shape.parameters), split_list(instantiation.substr(start + opening.size())));
             parameters.insert(parameters.end(), found.begin(), found.end());
         }
     }

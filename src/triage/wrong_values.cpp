@@ -33,7 +33,8 @@ WrongValues::WrongValues(Scanner& scanner) {
     const auto size = [this](const Match& match) { on_size(match); };
     const auto summary = [this](const Match& match) { on_summary(match); };
     scanner.on(R"((?i)\bm ?[:=] ?(?P<rows>\d{1,9}),? +-?n ?[:=] ?(?P<columns>\d{1,9})\b)", size);
-    scanner.on(R"(\b[ce]_m_n\w*: dim 2, lengths \{(?P<rows>\d{1,9}), (?P<columns>\d{1,9})\}, strides \{\d+, 1\})", size);
+    scanner.on(R"(\b[ce]_m_n\w*: dim 2, lengths \{(?P<rows>\d{1,9}), (?P<columns>\d{1,9})\}, strides \{\d+, 1\})",
+               size);
     scanner.on(R"(out\[(?P<index>\d{1,18})\] != ref\[\d+\]: *(?P<value>\S+) != (?P<expected>\S+))",
                [this](const Match& match) { on_sample(match); });
     scanner.on(R"(max err: \S+(?: number of errors: (?P<count>\d+), (?P<percent>[\d.e+-]+)% wrong)?)", summary);
@@ -130,8 +131,7 @@ std::optional<std::string> WrongValues::describe_place() const {
     if (row > 0 && column == 0 && fills(count, (rows_ - row) * columns_)) {
         return fmt::format("a tile edge: rows {} to {}; M = {} needs padding", row, rows_ - 1, rows_);
     }
-    const std::string place =
-        fmt::format("the first is at row {}, column {} of {} x {}", row, column, rows_, columns_);
+    const std::string place = fmt::format("the first is at row {}, column {} of {} x {}", row, column, rows_, columns_);
     if (row == 1 && column == 0 && columns_ % 16 != 0) {
         return place + ", just past the first row's end: a tile edge whose stores spill into the next row";
     }
