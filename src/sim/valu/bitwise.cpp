@@ -1,0 +1,230 @@
+// Moves, logic, shifts and bit fields.
+#include "sim/valu/lanewise.hpp"
+
+namespace ckit::sim::valu {
+namespace {
+
+template <typename T>
+T mov(T a) {
+    return a;
+}
+
+/// op_sel has already chosen which dword of each source is its low one.
+Two<u32> pk_mov(Two<u32> a, Two<u32> b) {
+    return {a.low, b.low};
+}
+
+Two<u16> pack(u16 a, u16 b) {
+    return {a, b};
+}
+
+u32 cndmask(u32 a, u32 b, bool condition) {
+    return condition ? b : a;
+}
+
+// Logic
+
+u32 bit_not(u32 a) {
+    return ~a;
+}
+
+u32 bit_and(u32 a, u32 b) {
+    return a & b;
+}
+
+u32 bit_or(u32 a, u32 b) {
+    return a | b;
+}
+
+u32 bit_xor(u32 a, u32 b) {
+    return a ^ b;
+}
+
+u32 xnor(u32 a, u32 b) {
+    return ~(a ^ b);
+}
+
+u32 or3(u32 a, u32 b, u32 c) {
+    return a | b | c;
+}
+
+u32 and_or(u32 a, u32 b, u32 c) {
+    return (a & b) | c;
+}
+
+u32 bfi(u32 mask, u32 ones, u32 zeros) {
+    return (mask & ones) | (~mask & zeros);
+}
+
+/// Bit 4a + 2b + c of the truth table is the result for those three bits.
+template <typename T>
+CKIT_INLINE T bitop3(T a, T b, T c, Context context) {
+    const auto entry = [&](unsigned index) { return 0 - (context.immediate >> index & 1); };
+    const auto by_c = [&](unsigned first) { return bfi(c, entry(first + 1), entry(first)); };
+    return bfi(a, bfi(b, by_c(6), by_c(4)), bfi(b, by_c(2), by_c(0)));
+}
+
+void read_truth_table(Operation& operation, Modifiers& modifiers, Instruction& /*instruction*/) {
+    operation.immediate = modifiers.omod << 6 | modifiers.abs << 3 | modifiers.neg;
+    modifiers = {.op_sel = modifiers.op_sel};
+}
+
+// Shifts
+
+template <typename T>
+using ShiftCount = std::conditional_t<sizeof(T) == 2, u16, u32>;
+
+template <typename T>
+T lshlrev(ShiftCount<T> shift, T a) {
+    return a << shift % (8U * unsigned{sizeof(T)});
+}
+
+/// Arithmetic for a signed T.
+template <typename T>
+T shrrev(ShiftCount<T> shift, T a) {
+    return a >> shift % (8U * unsigned{sizeof(T)});
+}
+
+u32 lshl_or(u32 a, u32 shift, u32 c) {
+    return a << shift % 32 | c;
+}
+
+u32 alignbit(u32 high, u32 low, u32 shift) {
+    return low >> shift % 32 | high << 1 << (31 - shift % 32);
+}
+
+u32 alignbyte(u32 high, u32 low, u32 bytes) {
+    return alignbit(high, low, 8 * bytes);
+}
+
+/// Addresses go through this. In dwords it takes half the SIMD operations.
+u64 lshlrev_b64(u32 shift, u64 a) {
+    const u32 low = low_dword(a) << shift % 32;
+    const u32 high = high_dword(a) << shift % 32 | low_dword(a) >> 1 >> (31 - shift % 32);
+    const bool far = (shift & 32) != 0;
+    return join_dwords(far ? 0 : low, far ? low : high);
+}
+
+template <typename Byte>
+u16 ashr_pk(i32 a, i32 b, u32 shift) {
+    const u8 low = saturate<Byte>(a >> shift % 32);
+    const u8 high = saturate<Byte>(b >> shift % 32);
+    return high << 8 | low;
+}
+
+// Fields and counts
+
+u32 bfm(u32 bits, u32 offset) {
+    return ((1U << bits % 32) - 1) << offset % 32;
+}
+
+u32 bfe_u32(u32 a, u32 offset, u32 bits) {
+    return a >> offset % 32 & bfm(bits, 0);
+}
+
+u32 bfe_i32(i32 a, u32 offset, u32 bits) {
+    const u32 sign = 1U << bits % 32 >> 1;
+    return ((a >> offset % 32 & bfm(bits, 0)) ^ sign) - sign;
+}
+
+u32 bfrev(u32 a) {
+    a = bfi(0x5555'5555, a >> 1, a << 1);
+    a = bfi(0x3333'3333, a >> 2, a << 2);
+    a = bfi(0x0f0f'0f0f, a >> 4, a << 4);
+    return __builtin_bswap32(a);
+}
+
+u32 bcnt(u32 a, u32 sum) {
+    return sum + std::popcount(a);
+}
+
+/// Counts the bits of lower lanes in the half of a lane mask that starts at `first_lane`.
+template <u32 first_lane>
+u32 mbcnt(u32 mask, u32 sum, Context context) {
+    const u32 lower = std::max(context.lane, first_lane) - first_lane;
+    return bcnt(lower >= 32 ? mask : mask & bfm(lower, 0), sum);
+}
+
+i32 ffbh_u32(u32 a) {
+    return a == 0 ? -1 : std::countl_zero(a);
+}
+
+i32 ffbh_i32(i32 a) {
+    return ffbh_u32(a ^ (a >> 31));
+}
+
+i32 ffbl(u32 a) {
+    return a == 0 ? -1 : std::countr_zero(a);
+}
+
+/// 0 to 7 pick a byte, 8 to 11 the sign of a word, 12 is zeros and the rest are ones.
+CKIT_INLINE u32 permuted_byte(u32 high, u32 low, u32 selector) {
+    const u32 byte = ((selector & 4) != 0 ? high : low) >> (8 * (selector % 4));
+    const u32 sign = static_cast<i32>(((selector & 2) != 0 ? high : low) << (16 * (~selector & 1))) >> 31;
+    const u32 fixed = selector == 12 ? 0 : 0xff;
+    return (selector < 8 ? byte : selector < 12 ? sign : fixed) & 0xff;
+}
+
+CKIT_INLINE u32 perm(u32 high, u32 low, u32 selectors) {
+    return permuted_byte(high, low, selectors & 0xff) | permuted_byte(high, low, selectors >> 8 & 0xff) << 8 |
+           permuted_byte(high, low, selectors >> 16 & 0xff) << 16 | permuted_byte(high, low, selectors >> 24) << 24;
+}
+
+} // namespace
+
+Rows bitwise_rows() {
+    return {
+        {"v_mov_b32", hot<mov<u32>>()},
+        {"v_mov_b64", hot<mov<u64>>()},
+        {"v_pk_mov_b32", hot<pk_mov>()},
+        {"v_accvgpr_read_b32", hot<mov<u32>>()},
+        {"v_accvgpr_write_b32", hot<mov<u32>>()},
+        {"v_accvgpr_mov_b32", hot<mov<u32>>()},
+        {"v_pack_b32_f16", of<pack>().taking({{Kind::f16_bits}, {Kind::f16_bits}})},
+        {"v_cndmask_b32", hot<cndmask>()},
+
+        {"v_not_b32", hot<bit_not>()},
+        {"v_and_b32", hot<bit_and>()},
+        {"v_or_b32", hot<bit_or>()},
+        {"v_xor_b32", hot<bit_xor>()},
+        {"v_xnor_b32", of<xnor>()},
+        {"v_or3_b32", hot<or3>()},
+        {"v_and_or_b32", hot<and_or>()},
+        {"v_bfi_b32", hot<bfi>()},
+        {"v_bitop3_b32", hot<bitop3<u32>>().adjusted(read_truth_table)},
+        {"v_bitop3_b16", of<bitop3<u16>>().adjusted(read_truth_table).keeping_rest()},
+        {"v_prng_b32", of<next_random>()},
+
+        {"v_lshlrev_b16", of<lshlrev<u16>>()},
+        {"v_lshrrev_b16", of<shrrev<u16>>()},
+        {"v_ashrrev_i16", of<shrrev<i16>>()},
+        {"v_pk_lshlrev_b16", of<on_both<lshlrev<u16>>>()},
+        {"v_pk_lshrrev_b16", of<on_both<shrrev<u16>>>()},
+        {"v_pk_ashrrev_i16", of<on_both<shrrev<i16>>>()},
+        {"v_lshlrev_b32", hot<lshlrev<u32>>()},
+        {"v_lshrrev_b32", hot<shrrev<u32>>()},
+        {"v_ashrrev_i32", hot<shrrev<i32>>()},
+        {"v_lshlrev_b64", hot<lshlrev_b64>()},
+        {"v_lshrrev_b64", of<shrrev<u64>>()},
+        {"v_ashrrev_i64", of<shrrev<i64>>()},
+        {"v_lshl_or_b32", hot<lshl_or>()},
+        {"v_alignbit_b32", hot<alignbit>()},
+        {"v_alignbyte_b32", of<alignbyte>()},
+        {"v_ashr_pk_i8_i32", of<ashr_pk<i8>>().keeping_rest()},
+        {"v_ashr_pk_u8_i32", of<ashr_pk<u8>>().keeping_rest()},
+
+        {"v_bfm_b32", of<bfm>()},
+        {"v_bfe_u32", hot<bfe_u32>()},
+        {"v_bfe_i32", hot<bfe_i32>()},
+        {"v_bfrev_b32", of<bfrev>()},
+        {"v_bcnt_u32_b32", of<bcnt>()},
+        {"v_mbcnt_lo_u32_b32", of<mbcnt<0>>()},
+        {"v_mbcnt_hi_u32_b32", of<mbcnt<32>>()},
+        {"v_ffbh_u32", of<ffbh_u32>()},
+        {"v_ffbh_i32", of<ffbh_i32>()},
+        {"v_ffbl_b32", of<ffbl>()},
+        {"v_perm_b32", hot<perm>()},
+    };
+}
+
+} // namespace ckit::sim::valu

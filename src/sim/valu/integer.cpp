@@ -1,0 +1,200 @@
+// Integer sums and products.
+#include "sim/valu/lanewise.hpp"
+
+namespace ckit::sim::valu {
+namespace {
+
+template <typename T>
+i64 add(T a, T b) {
+    return i64{a} + b;
+}
+
+template <typename T>
+i64 sub(T a, T b) {
+    return i64{a} - b;
+}
+
+template <typename T>
+i64 subrev(T a, T b) {
+    return i64{b} - a;
+}
+
+template <typename T>
+i64 mul(T a, T b) {
+    return i64{a} * b;
+}
+
+template <typename T, typename Addend = T>
+i64 mad(T a, T b, Addend c) {
+    return i64{a} * b + c;
+}
+
+template <typename T>
+i64 mul24(T a, T b) {
+    return mul(element<T, 24>(a, 0), element<T, 24>(b, 0));
+}
+
+template <typename T>
+i64 mad24(T a, T b, T c) {
+    return mul24(a, b) + c;
+}
+
+template <typename T>
+u32 mul_hi24(T a, T b) {
+    return high_dword(mul24(a, b));
+}
+
+u32 mul_lo(u32 a, u32 b) {
+    return a * b;
+}
+
+u32 mul_hi_u32(u32 a, u32 b) {
+    return high_dword(u64{a} * b);
+}
+
+u32 mul_hi_i32(i32 a, i32 b) {
+    return high_dword(i64{a} * b);
+}
+
+u32 add3(u32 a, u32 b, u32 c) {
+    return a + b + c;
+}
+
+u32 xad(u32 a, u32 b, u32 c) {
+    return (a ^ b) + c;
+}
+
+u32 lshl_add(u32 a, u32 shift, u32 c) {
+    return (a << shift % 32) + c;
+}
+
+u32 add_lshl(u32 a, u32 b, u32 shift) {
+    return (a + b) << shift % 32;
+}
+
+/// Nearly every address goes through this. In dwords it takes half the SIMD operations.
+u64 lshl_add_u64(u64 a, u32 shift, u64 c) {
+    shift %= 8;
+    const u32 low = (low_dword(a) << shift) + low_dword(c);
+    const u32 high = (high_dword(a) << shift | low_dword(a) >> 1 >> (31 - shift)) + high_dword(c);
+    return join_dwords(low, high + (low < low_dword(c) ? 1 : 0));
+}
+
+// With a carry out
+
+Flagged<u32> addc(u32 a, u32 b, bool carry) {
+    const u32 sum = a + b + (carry ? 1 : 0);
+    return {sum, carry ? sum <= a : sum < a};
+}
+
+Flagged<u32> subb(u32 a, u32 b, bool borrow) {
+    return {a - b - (borrow ? 1 : 0), borrow ? a <= b : a < b};
+}
+
+Flagged<u32> subbrev(u32 a, u32 b, bool borrow) {
+    return subb(b, a, borrow);
+}
+
+template <auto function>
+Flagged<u32> without_carry_in(u32 a, u32 b) {
+    return function(a, b, false);
+}
+
+template <auto function, u32 limit>
+Flagged<u32> clamped_to(u32 a, u32 b, bool carry) {
+    const auto [value, flag] = function(a, b, carry);
+    return {flag ? limit : value, flag};
+}
+
+template <auto function, u32 limit>
+Operation carry_in_and_out() {
+    return clamping<clamped_to<function, limit>>(hot<function>());
+}
+
+template <auto function, u32 limit>
+Operation carry_out() {
+    return clamping<without_carry_in<clamped_to<function, limit>>>(hot<without_carry_in<function>>());
+}
+
+Flagged<u64> mad_u64(u32 a, u32 b, u64 c) {
+    const u64 sum = u64{a} * b + c;
+    return {sum, sum < c};
+}
+
+Flagged<u64> mad_u64_clamped(u32 a, u32 b, u64 c) {
+    const auto [sum, carry] = mad_u64(a, b, c);
+    return {carry ? Limits<u64>::max() : sum, carry};
+}
+
+/// The flag is bit 64 of the exact result, which is its sign.
+Flagged<i64> mad_i64(i32 a, i32 b, i64 c) {
+    const i64 product = i64{a} * b;
+    const auto sum = static_cast<i64>(static_cast<u64>(product) + static_cast<u64>(c));
+    return {sum, ((product ^ c) < 0 ? sum : c) < 0};
+}
+
+Flagged<i64> mad_i64_clamped(i32 a, i32 b, i64 c) {
+    const auto [sum, negative] = mad_i64(a, b, c);
+    const i64 limit = negative ? Limits<i64>::min() : Limits<i64>::max();
+    return {negative == (sum < 0) ? sum : limit, negative};
+}
+
+} // namespace
+
+Rows integer_rows() {
+    constexpr u32 top = Limits<u32>::max();
+    return {
+        {"v_add_u32", hot_exact<u32, add<u32>>()},
+        {"v_sub_u32", hot_exact<u32, sub<u32>>()},
+        {"v_subrev_u32", hot_exact<u32, subrev<u32>>()},
+        {"v_add_i32", hot_exact<i32, add<i32>>()},
+        {"v_sub_i32", exact<i32, sub<i32>>()},
+        {"v_add3_u32", hot<add3>()},
+        {"v_xad_u32", hot<xad>()},
+        {"v_lshl_add_u32", hot<lshl_add>()},
+        {"v_add_lshl_u32", hot<add_lshl>()},
+        {"v_lshl_add_u64", hot<lshl_add_u64>()},
+
+        {"v_add_co_u32", carry_out<addc, top>()},
+        {"v_sub_co_u32", carry_out<subb, 0>()},
+        {"v_subrev_co_u32", carry_out<subbrev, 0>()},
+        {"v_addc_co_u32", carry_in_and_out<addc, top>()},
+        {"v_subb_co_u32", carry_in_and_out<subb, 0>()},
+        {"v_subbrev_co_u32", carry_in_and_out<subbrev, 0>()},
+
+        {"v_mul_lo_u32", hot<mul_lo>()},
+        {"v_mul_hi_u32", hot<mul_hi_u32>()},
+        {"v_mul_hi_i32", hot<mul_hi_i32>()},
+        {"v_mul_u32_u24", hot_exact<u32, mul24<u32>>()},
+        {"v_mul_i32_i24", hot_exact<i32, mul24<i32>>()},
+        {"v_mul_hi_u32_u24", of<mul_hi24<u32>>()},
+        {"v_mul_hi_i32_i24", of<mul_hi24<i32>>()},
+        {"v_mad_u32_u24", hot_exact<u32, mad24<u32>>()},
+        {"v_mad_i32_i24", hot_exact<i32, mad24<i32>>()},
+        {"v_mad_u32_u16", exact<u32, mad<u16, u32>>()},
+        {"v_mad_i32_i16", exact<i32, mad<i16, i32>>()},
+        {"v_mad_u64_u32", clamping<mad_u64_clamped>(hot<mad_u64>())},
+        {"v_mad_i64_i32", clamping<mad_i64_clamped>(hot<mad_i64>())},
+
+        {"v_add_u16", exact<u16, add<u16>>()},
+        {"v_sub_u16", exact<u16, sub<u16>>()},
+        {"v_subrev_u16", exact<u16, subrev<u16>>()},
+        {"v_add_i16", exact<i16, add<i16>>().keeping_rest()},
+        {"v_sub_i16", exact<i16, sub<i16>>().keeping_rest()},
+        {"v_mul_lo_u16", of<wrapped<u16, mul<u16>>>()},
+        {"v_mad_u16", exact<u16, mad<u16>>().keeping_rest()},
+        {"v_mad_i16", exact<i16, mad<i16>>().keeping_rest()},
+        {"v_mad_legacy_u16", exact<u16, mad<u16>>()},
+        {"v_mad_legacy_i16", exact<i16, mad<i16>>()},
+
+        {"v_pk_add_u16", packed_exact<u16, add<u16>>()},
+        {"v_pk_add_i16", packed_exact<i16, add<i16>>()},
+        {"v_pk_sub_u16", packed_exact<u16, sub<u16>>()},
+        {"v_pk_sub_i16", packed_exact<i16, sub<i16>>()},
+        {"v_pk_mul_lo_u16", of<on_both<wrapped<u16, mul<u16>>>>()},
+        {"v_pk_mad_u16", packed_exact<u16, mad<u16>>()},
+        {"v_pk_mad_i16", packed_exact<i16, mad<i16>>()},
+    };
+}
+
+} // namespace ckit::sim::valu

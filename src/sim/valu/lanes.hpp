@@ -1,0 +1,71 @@
+// Loops over the lanes of registers that the direct and the staged handlers share.
+#pragma once
+
+#include "sim/valu/numbers.hpp"
+#include "sim/valu/plan.hpp"
+
+// A result may be the very register that is a source, which is safe lane by lane but would make the compiler fall back
+// to scalar code.
+#if defined(__clang__)
+#pragma clang diagnostic ignored "-Wpass-failed" // a loop that calls libm stays scalar
+#define CKIT_INDEPENDENT_LANES _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define CKIT_INDEPENDENT_LANES _Pragma("GCC ivdep")
+#endif
+
+namespace ckit::sim::valu {
+
+/// `to` may be `from`.
+template <typename Function>
+CKIT_INLINE void transform(const Lanes& from, Lanes& to, Function function) {
+    CKIT_INDEPENDENT_LANES
+    for (unsigned lane = 0; lane < lane_count; ++lane) {
+        to[lane] = function(from[lane]);
+    }
+}
+
+/// A lane becomes nonzero where its bit is set.
+CKIT_INLINE void spread_mask(LaneMask mask, Lanes& to) {
+    for (unsigned half = 0; half < 2; ++half) {
+        const auto bits = static_cast<u32>(mask >> (32 * half));
+        for (unsigned bit = 0; bit < 32; ++bit) {
+            to[32 * half + bit] = bits & (1U << bit);
+        }
+    }
+}
+
+/// Of lanes that are all zeros or all ones.
+CKIT_INLINE LaneMask gather_mask(const Lanes& flags) {
+    u32 low = 0;
+    u32 high = 0;
+    for (unsigned bit = 0; bit < 32; ++bit) {
+        low |= flags[bit] & (1U << bit);
+        high |= flags[32 + bit] & (1U << bit);
+    }
+    return join_dwords(low, high);
+}
+
+/// The dword that a read starts from: the register itself, or `spare` filled with a scalar.
+CKIT_INLINE const Lanes& fetch(const Wave& wave, const Instruction& instruction, const Read& read, Lanes& spare) {
+    const Operand& operand = instruction.sources[read.operand];
+    if (operand.is_vector()) {
+        return wave.vector[operand.value + read.dword];
+    }
+    spare.fill(operand.is_scalar() ? wave.scalar[operand.value + read.dword] : read.constant);
+    return spare;
+}
+
+CKIT_INLINE const Lanes& fetch_mask(const Wave& wave, const Instruction& instruction, const Read& read, Lanes& spare) {
+    spread_mask(wave.read64(instruction.sources[read.operand]), spare);
+    return spare;
+}
+
+/// One dword of one lane of any operand, for instructions that are too rare to be worth SIMD.
+inline u32 lane_dword(const Wave& wave, const Operand& operand, unsigned dword, unsigned lane) {
+    if (operand.is_vector()) {
+        return wave.vector[operand.value + dword][lane];
+    }
+    return operand.is_scalar() ? wave.scalar[operand.value + dword] : operand.constant64() >> (32 * (dword % 2));
+}
+
+} // namespace ckit::sim::valu

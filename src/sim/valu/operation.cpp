@@ -1,0 +1,84 @@
+#include "sim/valu/operation.hpp"
+
+#include <algorithm>
+
+namespace ckit::sim::valu {
+namespace {
+
+void read_result_as_last_source(Operation& operation, Modifiers& /*modifiers*/, Instruction& instruction) {
+    instruction.sources[operation.source_count - 1] = instruction.result;
+}
+
+} // namespace
+
+unsigned width(Kind kind) {
+    switch (kind) {
+    case Kind::b8:
+        return 8;
+    case Kind::b16:
+    case Kind::f16_bits:
+    case Kind::f16:
+    case Kind::bf16:
+        return 16;
+    case Kind::b64:
+    case Kind::i64:
+    case Kind::f64:
+        return 64;
+    default:
+        return 32;
+    }
+}
+
+Operation Operation::half() const {
+    const auto halved = [](Slot slot) { return slot.kind == Kind::f32 ? Slot{Kind::f16, slot.pair} : slot; };
+    Operation changed = giving(halved(result));
+    std::ranges::transform(sources, changed.sources.begin(), halved);
+    return changed;
+}
+
+Operation Operation::taking(std::initializer_list<Slot> slots) const {
+    Operation changed = *this;
+    std::ranges::copy(slots, changed.sources.begin());
+    changed.source_count = slots.size();
+    changed.direct = nullptr;
+    return changed;
+}
+
+Operation Operation::giving(Slot slot) const {
+    Operation changed = *this;
+    changed.result = slot;
+    changed.direct = nullptr;
+    return changed;
+}
+
+Operation Operation::rounded(Rounds how) const {
+    Operation changed = *this;
+    changed.rounds = how;
+    return changed;
+}
+
+Operation Operation::keeping_rest() const {
+    Operation changed = *this;
+    changed.keeps_rest = true;
+    return changed;
+}
+
+Operation Operation::accumulating() const {
+    Operation changed = adjusted(read_result_as_last_source);
+    changed.effects |= reads_result;
+    return changed;
+}
+
+Operation Operation::adjusted(Adjust how) const {
+    Operation changed = *this;
+    changed.adjust = how;
+    return changed;
+}
+
+Operation Operation::with_immediate(std::uint32_t value) const {
+    Operation changed = *this;
+    changed.immediate = value;
+    return changed;
+}
+
+} // namespace ckit::sim::valu

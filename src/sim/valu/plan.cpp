@@ -1,0 +1,163 @@
+#include "sim/valu/plan.hpp"
+
+#include "gpu/arch.hpp"
+
+#include <algorithm>
+
+namespace ckit::sim::valu {
+namespace {
+
+bool bit(unsigned bits, unsigned place) {
+    return (bits >> place & 1) != 0;
+}
+
+/// One value of an operand, with the modifiers that it gets.
+struct Element {
+    unsigned operand = 0;
+    Kind kind = Kind::b32;
+    unsigned dword = 0;
+    Field field;
+    bool abs = false;
+    bool neg = false;
+};
+
+void add_read(Plan& plan, const Instruction& instruction, const Element& element) {
+    const Field field = element.field;
+    const std::uint32_t sign = 1U << (std::min(width(element.kind), 32U) - 1);
+    Read& read = plan.reads[plan.read_count++];
+    read.operand = element.operand;
+    read.dword = element.dword;
+    read.kind = element.kind;
+    read.changes_bits = !field.is_whole() || element.abs || element.neg;
+    read.up = 32 - field.shift - field.bits;
+    read.down = 32 - field.bits;
+    read.keep = (field.sign_extended ? ~0U : field.low_mask()) & ~(element.abs ? sign : 0);
+    read.flip = element.neg ? sign : 0;
+    read.constant = instruction.sources[element.operand].constant64() >> (32 * element.dword);
+}
+
+/// op_sel picks the upper of two halves, or of two dwords.
+Element upper(Element element) {
+    if (width(element.kind) == 16) {
+        element.field = {.shift = 16, .bits = 16};
+    } else {
+        element.dword = 1;
+    }
+    return element;
+}
+
+void add_pair(Plan& plan, const Instruction& instruction, const Modifiers& modifiers, Element element) {
+    const unsigned operand = element.operand;
+    add_read(plan, instruction, modifiers.is_packed && bit(modifiers.op_sel, operand) ? upper(element) : element);
+    element.neg = bit(modifiers.neg_high, operand);
+    add_read(plan, instruction, bit(modifiers.op_sel_high, operand) ? upper(element) : element);
+}
+
+void add_single(Plan& plan, const Instruction& instruction, const Modifiers& modifiers, Element element) {
+    const unsigned bits = width(element.kind);
+    if (bits == 64) {
+        add_read(plan, instruction, {.operand = element.operand, .kind = element.kind});
+        element = upper(element);
+    } else if (bits == 16 && bit(modifiers.op_sel, element.operand)) {
+        element = upper(element);
+    } else if (bits == 8 && modifiers.op_sel % 4 != 0) {
+        element.field = {.shift = static_cast<std::uint8_t>(8 * (modifiers.op_sel % 4)), .bits = 8};
+    }
+    add_read(plan, instruction, element);
+}
+
+void plan_sources(Plan& plan, const Instruction& instruction, const Operation& operation, const Modifiers& modifiers) {
+    for (unsigned operand = 0; operand < operation.source_count; ++operand) {
+        const Slot slot = operation.sources[operand];
+        const Element element{.operand = operand,
+                              .kind = slot.kind,
+                              .field = modifiers.source_fields[operand],
+                              .abs = bit(modifiers.abs, operand),
+                              .neg = bit(modifiers.neg, operand)};
+        (slot.pair ? add_pair : add_single)(plan, instruction, modifiers, element);
+    }
+}
+
+void plan_result(Plan& plan, const Operation& operation, const Modifiers& modifiers) {
+    plan.result = operation.result;
+    plan.has_flag = operation.has_flag;
+    plan.rounds = operation.rounds;
+    plan.rounds_as_f32 = operation.result.kind == Kind::f32 && operation.sources[0].kind != Kind::f64;
+    plan.clamp = modifiers.clamp;
+    plan.omod = modifiers.omod;
+    plan.result_field = modifiers.result_field;
+    plan.preserves_rest = modifiers.preserves_rest && !modifiers.result_field.is_whole();
+
+    if (operation.keeps_rest) {
+        const std::uint8_t bits = width(operation.result.kind);
+        const unsigned place = modifiers.op_sel >> (bits == 8 ? 2 : 3);
+        plan.result_field = {.shift = static_cast<std::uint8_t>(bits * place), .bits = bits};
+        plan.preserves_rest = true;
+    }
+}
+
+Kernel choose_kernel(const Operation& operation, const Modifiers& modifiers, gpu::Arch arch) {
+    if (modifiers.clamp && operation.clamped_kernel != nullptr) {
+        return operation.clamped_kernel;
+    }
+    return arch == gpu::Arch::gfx950 && operation.gfx950_kernel != nullptr ? operation.gfx950_kernel : operation.kernel;
+}
+
+/// The guides define abs, neg and SDWA for one value, and say nothing of a pair outside VOP3P.
+bool modifies_pair_as_one(const Operation& operation, const Modifiers& modifiers) {
+    for (unsigned operand = 0; operand < operation.source_count; ++operand) {
+        const bool modified =
+            bit(modifiers.abs | modifiers.neg, operand) || !modifiers.source_fields[operand].is_whole();
+        if (modified && operation.sources[operand].pair && !modifiers.is_packed) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/// A direct handler knows abs and neg of floats, and no other modifier.
+bool suits_direct(const Plan& plan, const Instruction& instruction) {
+    const bool simple_sources = std::ranges::all_of(plan.reads, [](const Read& read) {
+        return !read.changes_bits || (read.down == 0 && (read.kind == Kind::f32 || read.kind == Kind::f64));
+    });
+    return simple_sources && plan.result_field.is_whole() && !plan.clamp && plan.omod == 0 && !plan.routing &&
+           !instruction.has(writes_exec);
+}
+
+} // namespace
+
+void bind_operation(Instruction& instruction, Binding& binding) {
+    Operation operation = *static_cast<const Operation*>(instruction.detail);
+    Modifiers modifiers = read_modifiers(instruction, operation);
+    if (operation.adjust != nullptr) {
+        operation.adjust(operation, modifiers, instruction);
+    }
+    instruction.execute = nullptr;
+    if (modifies_pair_as_one(operation, modifiers)) {
+        return;
+    }
+
+    const auto plan = std::make_shared<Plan>();
+    if (instruction.extension == Extension::dpp) {
+        const auto routing = read_routing(instruction);
+        if (!routing) {
+            return;
+        }
+        plan->routing = std::make_unique<LaneRouting>(*routing);
+        instruction.effects |= crosses_lanes;
+    }
+    plan->immediate = operation.immediate;
+    plan->kernel = choose_kernel(operation, modifiers, binding.arch);
+    plan_sources(*plan, instruction, operation, modifiers);
+    plan_result(*plan, operation, modifiers);
+    if (plan->preserves_rest) {
+        instruction.effects |= reads_result;
+    }
+
+    const bool direct = operation.direct != nullptr && suits_direct(*plan, instruction);
+    instruction.execute = direct ? operation.direct : staged_handler();
+    instruction.detail = plan.get();
+    binding.description.detail_owner = plan;
+}
+
+} // namespace ckit::sim::valu
