@@ -78,7 +78,7 @@ void Interpreter::add_subdirectory(const Path& path) {
         return;
     }
     folders_.push_back({path, folder().include_folders});
-    const std::string binary = path == source_ ? binary_root : binary_root / path.lexically_relative(source_);
+    const std::string binary = binary_root + (path == source_ ? "" : "/" + path.lexically_relative(source_).string());
     scopes_.push_back({{"CMAKE_CURRENT_SOURCE_DIR", path.string()}, {"CMAKE_CURRENT_BINARY_DIR", binary}});
     include(path / "CMakeLists.txt");
     scopes_.pop_back();
