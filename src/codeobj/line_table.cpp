@@ -6,22 +6,43 @@
 
 #include <llvm/DebugInfo/DWARF/DWARFContext.h>
 #include <llvm/Object/ObjectFile.h>
+#include <llvm/Support/CrashRecoveryContext.h>
 
 namespace ckit::codeobj {
+namespace {
+
+/// LLVM's DWARF reader trusts some sizes and forms, and crashes where they are damaged. The signal handlers belong to
+/// the whole process, which is the user's program, so they are installed only meanwhile and by one thread at a time.
+bool survives(llvm::function_ref<void()> read) {
+    static std::mutex handlers;
+    const std::scoped_lock lock(handlers);
+    llvm::CrashRecoveryContext::Enable();
+    const bool survived = llvm::CrashRecoveryContext().RunSafely(read);
+    llvm::CrashRecoveryContext::Disable();
+    return survived;
+}
+
+} // namespace
 
 LineTable::LineTable(std::string_view elf, const std::string& origin)
-    : object_(checked(llvm::object::ObjectFile::createELFObjectFile({elf, "code object"}), origin)),
-      dwarf_(llvm::DWARFContext::create(*object_, llvm::DWARFContext::ProcessDebugRelocations::Ignore, nullptr, "",
-                                        llvm::consumeError, llvm::consumeError)) {}
+    : object_(checked(llvm::object::ObjectFile::createELFObjectFile({elf, "code object"}), origin)) {
+    damaged_ = !survives([&] {
+        dwarf_ = llvm::DWARFContext::create(*object_, llvm::DWARFContext::ProcessDebugRelocations::Ignore, nullptr, "",
+                                            llvm::consumeError, llvm::consumeError);
+    });
+}
 
 LineTable::~LineTable() = default;
 
 std::vector<report::Frame> LineTable::frames_at(std::uint64_t address, std::string_view symbol) {
     using Specifier = llvm::DILineInfoSpecifier;
     const std::scoped_lock lock(mutex_);
-    const auto chain = dwarf_->getInliningInfoForAddress(
-        {address, llvm::object::SectionedAddress::UndefSection},
-        Specifier(Specifier::FileLineInfoKind::AbsoluteFilePath, Specifier::FunctionNameKind::LinkageName));
+    llvm::DIInliningInfo chain;
+    damaged_ = damaged_ || !survives([&] {
+        chain = dwarf_->getInliningInfoForAddress(
+            {address, llvm::object::SectionedAddress::UndefSection},
+            Specifier(Specifier::FileLineInfoKind::AbsoluteFilePath, Specifier::FunctionNameKind::LinkageName));
+    });
     const auto known = [](const std::string& text) { return text == llvm::DILineInfo::BadString ? "" : text; };
 
     std::vector<report::Frame> frames;

@@ -31,6 +31,7 @@ private:
     std::unique_ptr<llvm::object::ObjectFile> object_;
     std::unique_ptr<llvm::DWARFContext> dwarf_;
     std::map<std::string, std::string> function_names_;
+    bool damaged_ = false;
     std::mutex mutex_;
 };
 
