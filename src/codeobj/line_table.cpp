@@ -39,10 +39,10 @@ std::vector<report::Frame> LineTable::frames_at(std::uint64_t address, std::stri
     const std::scoped_lock lock(mutex_);
     llvm::DIInliningInfo chain;
     damaged_ = damaged_ || !survives([&] {
-        chain = dwarf_->getInliningInfoForAddress(
-            {address, llvm::object::SectionedAddress::UndefSection},
-            Specifier(Specifier::FileLineInfoKind::AbsoluteFilePath, Specifier::FunctionNameKind::LinkageName));
-    });
+                   chain = dwarf_->getInliningInfoForAddress({address, llvm::object::SectionedAddress::UndefSection},
+                                                             Specifier(Specifier::FileLineInfoKind::AbsoluteFilePath,
+                                                                       Specifier::FunctionNameKind::LinkageName));
+               });
     const auto known = [](const std::string& text) { return text == llvm::DILineInfo::BadString ? "" : text; };
 
     std::vector<report::Frame> frames;

@@ -1,0 +1,16 @@
+// A device's printf sends its format and arguments to the host, which does the formatting. A number takes 8 bytes,
+// floats as doubles. A string stands in place, with its terminator, padded to a multiple of 8 bytes.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace ckit::hip {
+
+/// Takes a string from the front of `message`.
+std::string_view take_string(std::string_view& message);
+
+/// The text ends early where the arguments do.
+std::string format_printf(std::string_view format, std::string_view arguments);
+
+} // namespace ckit::hip

@@ -1,0 +1,109 @@
+#include "hip/registry.hpp"
+
+#include "hip/output.hpp"
+#include "hip/runtime.hpp"
+
+#include <cstring>
+
+namespace ckit::hip {
+
+Handle Registry::add(Source source) {
+    const std::scoped_lock lock(mutex_);
+    const auto* handle = reinterpret_cast<Handle>(++sources_made_);
+    sources_.emplace(handle, std::move(source));
+    return handle;
+}
+
+Registry::Source& Registry::find(Handle source) {
+    const auto found = sources_.find(source);
+    require(found != sources_.end(), Result::invalid_handle);
+    return found->second;
+}
+
+Registry::Name Registry::find_name(const void* key, Result otherwise) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = names_.find(key);
+    require(found != names_.end(), otherwise);
+    return found->second;
+}
+
+Handle Registry::add_bundle(const void* start) {
+    return add({.bundle = start});
+}
+
+Handle Registry::add_module(std::shared_ptr<const Module> module) {
+    return add({.module = std::move(module)});
+}
+
+void Registry::remove(Handle source) {
+    const std::scoped_lock lock(mutex_);
+    for (const void* key : find(source).keys) {
+        names_.erase(key);
+    }
+    sources_.erase(source);
+}
+
+void Registry::add_name(Handle source, const void* key, const char* symbol) {
+    const std::scoped_lock lock(mutex_);
+    // Each source that instantiates a template registers the same stub. As in HIP, the first one counts.
+    if (names_.try_emplace(key, Name{source, symbol}).second) {
+        find(source).keys.push_back(key);
+    }
+}
+
+void Registry::add_managed(Handle source, const char* symbol, void* memory) {
+    const std::scoped_lock lock(mutex_);
+    find(source).managed.emplace_back(symbol, memory);
+}
+
+std::shared_ptr<const Module> Registry::module(Handle source) {
+    const std::scoped_lock lock(mutex_);
+    Source& entry = find(source);
+    if (!entry.module) {
+        const auto code = find_code(entry.bundle);
+        entry.module = std::make_shared<Module>(runtime().device, codeobj::SharedBytes{code.bytes}, code.origin);
+        for (const auto& [symbol, memory] : entry.managed) {
+            if (const auto pointer = entry.module->variable(symbol); pointer.size() == sizeof memory) {
+                std::memcpy(pointer.data(), static_cast<const void*>(&memory), sizeof memory);
+            }
+        }
+    }
+    return entry.module;
+}
+
+Function Registry::function(const void* key) {
+    const Name name = find_name(key, Result::invalid_device_function);
+    try {
+        auto loaded = module(name.source);
+        const codeobj::Kernel* kernel = loaded->object().find_kernel(name.symbol);
+        require(kernel != nullptr, Result::invalid_device_function);
+        return {std::move(loaded), *kernel};
+    } catch (const Error& error) {
+        stop(loading_fault(error, codeobj::demangled(name.symbol)));
+    }
+}
+
+Handle Registry::function_handle(Handle source, std::string_view symbol) {
+    const codeobj::Kernel* kernel = module(source)->object().find_kernel(symbol);
+    require(kernel != nullptr, Result::not_found);
+    add_name(source, kernel, kernel->symbol.c_str());
+    return kernel;
+}
+
+Handle Registry::function_handle(const void* key) {
+    return function_handle(find_name(key, Result::invalid_device_function).source, function(key).kernel.symbol);
+}
+
+std::span<std::uint8_t> Registry::variable(const void* key) {
+    const Name name = find_name(key, Result::invalid_symbol);
+    const auto bytes = module(name.source)->variable(name.symbol);
+    require(!bytes.empty(), Result::invalid_symbol);
+    return bytes;
+}
+
+Registry& registry() {
+    static auto* const instance = new Registry;
+    return *instance;
+}
+
+} // namespace ckit::hip

@@ -1,0 +1,51 @@
+#include "hip/runtime.hpp"
+
+#include "hip/output.hpp"
+#include "support/paths.hpp"
+
+#include <fmt/format.h>
+
+namespace ckit::hip {
+namespace {
+
+constexpr std::int64_t max_threads = 1024;
+
+[[noreturn]] void stop_for_option(const char* variable, std::string_view value, std::string_view wanted) {
+    warn(fmt::format("{} is '{}'\n  try: set it to {}, or unset it", variable, value, wanted));
+    std::_Exit(static_cast<int>(Status::usage));
+}
+
+const gpu::Product& chosen_product() {
+    const auto name = environment_variable(report::gpu_variable).value_or("gfx942");
+    const gpu::Product* product = gpu::find_product(name);
+    if (product == nullptr) {
+        stop_for_option(report::gpu_variable, name, "one of " + join(gpu::known_names(), ", "));
+    }
+    return *product;
+}
+
+unsigned chosen_threads() {
+    const auto text = environment_variable(report::threads_variable).value_or("0");
+    const auto threads = parse_integer(trim(text));
+    if (!threads || *threads < 0 || *threads > max_threads) {
+        stop_for_option(report::threads_variable, text, fmt::format("a number from 1 to {}", max_threads));
+    }
+    return *threads;
+}
+
+void observe([[maybe_unused]] sim::Device& device) {}
+
+} // namespace
+
+Runtime::Runtime()
+    : product(chosen_product()), target(gpu::target(product.arch)), device(product.arch, chosen_threads()),
+      allocations(device, (std::uint64_t{product.hbm_gb} << 30) / product.devices), services(device) {
+    observe(device);
+}
+
+Runtime& runtime() {
+    static auto* const instance = new Runtime;
+    return *instance;
+}
+
+} // namespace ckit::hip
