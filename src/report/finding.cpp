@@ -1,0 +1,142 @@
+#include "report/finding.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <tuple>
+
+namespace ckit::report {
+namespace {
+
+constexpr std::size_t name_width = 80;
+
+constexpr std::array<std::string_view, 8> causes_first = {
+    "out-of-bounds", "use-after-free", "barrier-divergence", "missing-wait",
+    "lds-race",      "global-race",    "uninitialized",      "nan"};
+
+auto identity(const Finding& finding) {
+    return std::tuple(std::ranges::find(causes_first, finding.kind), finding.kernel, finding.file, finding.line,
+                      finding.other_file, finding.other_line, finding.line == 0 ? finding.address : 0);
+}
+
+/// Data that another wave had yet to write is uninitialized too, but the race says it better.
+bool follows_from(const Finding& effect, const Finding& cause) {
+    const bool is_race = cause.kind.ends_with("-race") || cause.kind == "missing-wait";
+    const auto is_load = [&](const std::string& file, int line) {
+        return file == effect.other_file && line == effect.other_line;
+    };
+    return effect.kind == "uninitialized" && is_race && effect.kernel == cause.kernel &&
+           (is_load(cause.file, cause.line) || is_load(cause.other_file, cause.other_line));
+}
+
+std::vector<Finding> last_versions(const std::vector<Json>& records) {
+    std::map<std::string, Finding> by_id;
+    for (const Json& record : records) {
+        by_id[record.value("id", "")] = record.get<Finding>();
+    }
+    std::vector<Finding> findings;
+    for (auto& [id, finding] : by_id) {
+        if (!finding.withdrawn) {
+            findings.push_back(std::move(finding));
+        }
+    }
+    return findings;
+}
+
+Finding finding_of_deadlock(const Fault& fault) {
+    return {.kind = "barrier-divergence",
+            .kernel = fault.kernel,
+            .file = fault.file,
+            .line = fault.line,
+            .message = "deadlock: " + fault.message,
+            .advice = fault.advice};
+}
+
+/// Without the parameters, and without the template arguments where they are too long to read.
+std::string short_name(std::string_view name) {
+    std::string full;
+    std::string outline;
+    int depth = 0;
+    for (const char c : replace_all(name.substr(name.starts_with("void ") ? 5 : 0), "(anonymous namespace)::", "")) {
+        if (c == '(' && depth == 0 && !full.ends_with("operator")) {
+            break;
+        }
+        full += c;
+        depth -= c == '>' && depth > 0 ? 1 : 0;
+        if (depth == 0) {
+            outline += c == '<' ? std::string("<...") : std::string(1, c);
+        }
+        depth += c == '<' ? 1 : 0;
+    }
+    return full.size() <= name_width ? full : outline;
+}
+
+std::string file_name(const std::string& file) {
+    return file.substr(file.rfind('/') + 1);
+}
+
+/// The steps from the finding's own line outwards, without those of CK's compile-time loops.
+Strings callers(const std::vector<Frame>& chain, const std::string& file, int line) {
+    auto step =
+        std::ranges::find_if(chain, [&](const Frame& frame) { return frame.file == file && frame.line == line; });
+    Strings places;
+    for (; step != chain.end(); ++step) {
+        const std::string place = fmt::format("{}:{}", file_name(step->file), step->line);
+        if (step->line > 0 && !place.starts_with("functional") && !contains(places, place)) {
+            places.push_back(place);
+        }
+    }
+    return places;
+}
+
+std::string chain_text(const Strings& places) {
+    if (places.size() < 2) {
+        return "";
+    }
+    return fmt::format("  {} is inlined from {}\n", places[0], fmt::join(places.begin() + 1, places.end(), " < "));
+}
+
+} // namespace
+
+CKIT_DEFINE_JSON(Finding, kind, kernel, file, line, message, advice, address, chain, other_file, other_line,
+                 other_chain, count, workgroup, id, withdrawn)
+
+std::vector<Finding> findings_of(const Records& records) {
+    std::vector<Finding> all = last_versions(records.findings);
+    for (const Fault& fault : records.faults) {
+        if (fault.kind == "deadlock") {
+            all.push_back(finding_of_deadlock(fault));
+        }
+    }
+    std::ranges::stable_sort(all, {}, identity);
+
+    std::vector<Finding> findings;
+    for (const Finding& finding : all) {
+        if (!findings.empty() && identity(findings.back()) == identity(finding)) {
+            findings.back().count += finding.count; // from another process
+        } else if (std::ranges::none_of(all, [&](const Finding& cause) { return follows_from(finding, cause); })) {
+            findings.push_back(finding);
+        }
+    }
+    return findings;
+}
+
+std::string to_text(const Finding& finding) {
+    const std::string place =
+        finding.line > 0 ? fmt::format("{}:{}", finding.file, finding.line) : fmt::format("{:#x}", finding.address);
+    std::string text =
+        fmt::format("{}: {} in {}\n  {}\n", place, finding.kind, short_name(finding.kernel), finding.message);
+
+    const std::string own = chain_text(callers(finding.chain, finding.file, finding.line));
+    const std::string other = chain_text(callers(finding.other_chain, finding.other_file, finding.other_line));
+    text += own == other ? own : own + other;
+    if (!finding.id.empty()) {
+        text +=
+            finding.count == 1 ? "  seen once, " : fmt::format("  seen {} times, first ", with_commas(finding.count));
+        text += fmt::format("in workgroup ({})\n", fmt::join(finding.workgroup, ","));
+    }
+    return finding.advice.empty() ? text : text + fmt::format("  try: {}\n", finding.advice);
+}
+
+} // namespace ckit::report
