@@ -1,1 +1,2 @@
-ckit_folder(workspace USES toolchain triage)
+find_package(yaml-cpp REQUIRED)
+ckit_folder(workspace USES toolchain triage LIBRARIES yaml-cpp)

@@ -1,0 +1,190 @@
+# The words of the field, for reading requests. It names no target: those come from the checkout.
+# docs/requests.md describes each section.
+version: 1
+
+# Applied to requests, target names and help texts alike. Letter case and plurals do not matter.
+synonyms:
+  fwd: [forward, fprop]
+  bwd: [backward, backprop]
+  bwd data: [dgrad, data gradient]
+  bwd weight: [wgrad, wrw, weight gradient]
+  infer: [inference, inferring]
+  training: [train]
+  gemm: [matmul, matrix multiply, matrix multiplication]
+  cgemm: [complex gemm]
+  conv: [convolution, convolutional]
+  conv nd: [convnd]
+  fmha: [flash attention, flashattention, flash attn, fused attention, fused multi head attention,
+         multi head attention, attention, attn, mha]
+  layernorm: [layer norm, layer normalization, layer normalisation]
+  batchnorm: [batch norm, batch normalization, batch normalisation, bnorm]
+  groupnorm: [group norm, group normalization, group normalisation]
+  rmsnorm: [rms norm]
+  normalization: [normalisation]
+  pool: [pooling]
+  max pool: [maxpool, maxpooling]
+  avg pool: [avgpool]
+  avg: [average]
+  reduce: [reduction]
+  permute: [permutation]
+  quant: [quantization, quantisation, quantized, quantize]
+  im2col: [img2col, image to column, image to col, image2column]
+  col2im: [col2img, column to image]
+  elementwise: [element wise, pointwise]
+  splitk: [split k]
+  streamk: [stream k]
+  splitkv: [split kv]
+  appendkv: [append kv]
+  kvcache: [kv cache]
+  tileloop: [tile loop]
+  multid: [multi d, multiple d]
+  meansquare: [mean square]
+  fastgelu: [fast gelu]
+  triangle: [triangular]
+  position: [positional]
+  xdl: [xdlops]
+  tile: [ck tile, cktile]
+  profiler: [ckprofiler, ck profiler]
+  test: [gtest, unit test, unittest, test suite]
+  example: [sample program]
+  instance: [library, libraries, lib]
+  col: [column]
+  "no": [without, non, not, skip, skipping, disable, dont, don t, except, excluding, exclude]
+  seqlen: [sequence length, seq len, seq length, sequence, seq]
+  hdim: [head dim, head dimension, head size, headdim]
+  verify: [verification, validation, validate, verified, validated, verifying, validating]
+  time: [timing, timed]
+  init: [initialization, initialisation, initialize, initialized]
+  warmup: [warm up]
+  index: [indices, indexing]
+  pad: [padding, padded]
+  fp64: [f64, double precision, double, float64]
+  fp32: [f32, single precision, float32]
+  fp16: [f16, half precision, half, float16]
+  bf16: [bfp16, bp16, bfloat16, bhalf]
+  fp8: [f8, float8, e4m3]
+  bf8: [bfloat8, e5m2]
+  fp4: [f4]
+  int8: [i8]
+  int4: [i4]
+
+data_types: [fp64, fp32, tf32, fp16, bf16, fp8, bf8, fp6, fp4, mxfp8, mxfp6, mxfp4, int32, int8, int4]
+
+# What a program computes. A target that lacks one of these, when the request has it, is never chosen.
+operations: [gemm, cgemm, conv, fmha, layernorm, batchnorm, groupnorm, rmsnorm, softmax, pool, reduce, permute,
+             transpose, contraction, im2col, col2im, elementwise, embedding, moe, topk, smoothquant, flatmm, batched,
+             grouped, splitk, streamk, relu, fastgelu, bilinear, quant]
+
+# Words that tell the variants of one operation apart. The first list must be met as operations must.
+strict_variants: [fwd, bwd, infer, tile, xdl, dl, dpp, wmma]
+variants: [training, 1d, 2d, 3d, 4d, v1, v2, v3, v4, v5, blockwise, threadwise, multiblock, naive, welford, rtn,
+           rank3, rank4, rank5, row, col, with, "no", max, avg, perlayer, perchannel]
+
+# Parts of names that need not be said.
+plain: [ck, nd, basic, device, op, to, e, number]
+
+# Ask for anything but CK Tile.
+classic: [classic, legacy, old, older]
+
+fillers: [a, all, also, an, and, any, are, as, at, be, both, by, can, case, ck, composable, could, do, each, enable,
+          enabled, every, execute, flavor, flavour, for, from, fused, get, go, i, in, into, is, it, its, just, kernel,
+          launch, let, like, matrices, matrix, me, mode, my, need, now, of, "on", one, only, op, operation, operator, or,
+          our, pass, please, plus, precision, problem, program, quick, quickly, rerun, run, set, shape, should, size,
+          so, some, suite, support, target, tensor, that, the, them, then, this, those, to, try, turn, turned, type,
+          use, using, value, variant, version, via, want, we, where, which, whole, with, would, you]
+
+# What a program's parameters are for. The first role that fits a parameter is its role.
+#   names      a pattern for its name, in lower case without underscores
+#   help       a word that its help must have
+#   beside     a pattern for the name of another parameter that the program must have
+#   say        what a request calls it, besides its own name
+#   named      its value when a request names it with no value
+#   usual      its value when the program needs one and has no default
+#   simulator  its value on the simulator
+#   small      the largest value that it gets on the simulator; this also marks it as a size
+#   needs      the value of a CMake list option that must be built for it
+roles:
+  verify: {names: v|verify|validate|(do)?verification, say: [verify, check, checking], named: 1, usual: 1}
+  init: {names: init(method)?, say: [init, init method], usual: 1}
+  log: {names: dolog, say: [print tensor, print value, log], named: 1, usual: 0}
+  time: {names: time(kernel)?, say: [time, benchmark, benchmarking, performance], named: 1, usual: 1, simulator: 0}
+  warmup: {names: n?warmup|coldniters, say: [warmup, warmup iteration, warmup run, cold iteration], usual: 1,
+           simulator: 0}
+  repeat: {names: n?repeat|n?iters?, say: [repeat, iteration, iter, repetition, timed run, time iteration, times],
+           usual: 10, simulator: 1}
+  rotating: {names: rotating, say: [rotating buffer, mb rotating buffer, mb], usual: 0}
+  kernel_name: {names: kname, say: [print the kernel name, show the kernel name, printing the kernel name,
+                                    print kernel name, kernel name], named: 1}
+  data_type: {names: prec|preci|d(ata)?type, say: [prec, precision, dtype, data type, datatype, type]}
+  compute_type: {names: computedatatype}
+  layout: {names: (in|wei|out)?layout}
+  operand_layout: {names: "[abcv]layout"}
+  dimensions: {names: numdim(spatial|mnk), usual: 2}
+
+  # Convolution and pooling
+  images: {names: n, beside: hi|h, say: [batch, image], usual: 128}
+  out_channels: {names: k, beside: hi, say: [output channel, out channel, filter count], usual: 256}
+  channels: {names: c, say: [channel, input channel, in channel], usual: 192}
+  groups: {names: g|groups|groupcount, say: [group], usual: 1, small: 2}
+  filter: {names: "[zyx]|wsize", say: [filter, window, kernel], usual: 3}
+  image: {names: "[dhw]i", say: [input, image, spatial, feature map, resolution], usual: 28}
+  extent: {names: "[hw]", beside: w, say: [input, image, spatial], usual: 16, small: 4}
+  step: {names: "(conv|window)stride[dhw]|wstride", say: [stride], usual: 1}
+  dilation: {names: "(conv|window)dilation[dhw]|wdilation", say: [dilation], usual: 1}
+  pad: {names: "in(left|right)pad[dhw]|pad[12]", say: [pad], usual: 0}
+
+  # Attention
+  heads: {names: h|nheads?|numheads, help: head, say: [head, query head, q head, nhead, num head], small: 2}
+  kv_heads: {names: hk|nheadsk, say: [kv head, key value head, k v head, key head, k head, nhead k]}
+  seqlen: {names: s|seqlenq?, help: seq, say: [seqlen, seqlen q, q seqlen, query seqlen, query length, token, sq],
+           small: 256}
+  kv_seqlen: {names: sk|seqlenk, say: [seqlen k, seqlen kv, kv seqlen, k seqlen, key seqlen, key length, kv length]}
+  new_tokens: {names: sknew, say: [new token, new key, new kv token, seqlen knew], needs: appendkv}
+  hdim: {names: d|hdim|headdim, help: dim, say: [hdim, hdim q, hdim qk, dim]}
+  v_hdim: {names: dv, say: [hdim v, v hdim, value hdim]}
+  mode: {names: mode, help: group}
+  mask: {names: mask}
+  bias: {names: bias}
+  bias_gradient: {names: dbias, say: [bias gradient, bias grad], named: 1}
+  dropout: {names: pdrop|dropoutp?, say: [dropout, dropout probability, dropout rate, dropout p], named: 0.1}
+  lse: {names: lse, say: [lse, log sum exp, logsumexp], named: 1}
+  in_permute: {names: iperm}
+  out_permute: {names: operm}
+  splits: {names: numsplits, say: [split, kv split, splitkv], named: 2, needs: splitkv}
+  page_size: {names: pageblocksize, say: [page, page block, block, paged kvcache, paged kv, paged], named: 128,
+              needs: splitkv}
+  cache_index: {names: cachebatchidx, needs: splitkv}
+  rotary: {names: rotarydim, say: [rotary dim, rotary dimension, rope dim, rotary embedding, rotary, rope], named: 32,
+           needs: appendkv}
+
+  # Matrices
+  m: {names: ms?, say: [m, row], usual: 1024, small: 256}
+  n: {names: ns?, say: [n, col, hidden], usual: 1024, small: 256}
+  k: {names: ks?, say: [k], usual: 1024, small: 256}
+  o: {names: o, usual: 128, small: 128}
+  batch: {names: b|batch(count|size)?|g0, say: [batch, batches], usual: 2, small: 2}
+  inner_batch: {names: g1, say: [head], usual: 2, small: 2}
+  stride: {names: '(batch)?stride[a-h]\d?s?', say: [stride, leading dimension]}
+  split_k: {names: kbatch|splitk, say: [splitk, splitk factor, kbatch, k batch, split], usual: 1}
+  stream_k: {names: streamksel, say: [streamk], usual: 1}
+  grid: {names: gridsize|numskblocks, say: [grid], usual: -1}
+  scale: {names: alpha|beta|scale, usual: 1}
+  epsilon: {names: e|eps, help: epsilon, say: [epsilon, eps]}
+
+  # Tensors of any rank
+  lengths: {names: (in|inout)?lengths?, say: [length, shape, tensor, input, dimension], usual: "16,32,32,64"}
+  axes: {names: reduce(dims)?, say: [reduce dim, reduce over dim, dim, axis, axe, reduce], usual: "0,1,2"}
+  order: {names: (in|out)putdimsorder}
+
+# Phrases that stand for values. Where two give a role a value, the earlier one wins.
+phrases:
+  - {say: [bottom right], set: {mask: 2}}
+  - {say: [top left, causal], set: {mask: 1}}
+  - {say: [alibi], set: {bias: a}}
+  - {say: [elementwise bias, bias elementwise, elementwise, bias], set: {bias: e}}
+  - {say: [group mode, grouped mode, varlen, variable length, variable seqlen], set: {mode: 1}}
+  - {say: [batch mode], set: {mode: 0}}
+  - {say: [mqa, multi query], set: {kv_heads: 1}}
+  - {say: [gqa, grouped query], set: {kv_heads: 2}}
+  - {say: [bshd], set: {in_permute: 0, out_permute: 0}}
+  - {say: [bhsd], set: {in_permute: 1, out_permute: 1}}
