@@ -16,13 +16,13 @@ struct Arguments {
 };
 
 Resolution resolve(const Session& session, const Arguments& arguments) {
-    const workspace::Request request{
-        .text = join(arguments.request, " "),
-        .args = arguments.args,
-        .gpu = session.gpu.value_or("gfx942"),
-        .device = session.force_simulator ? workspace::Device::simulator : workspace::Device::gpu,
-        .cmake_options = arguments.define,
-        .preset = arguments.preset};
+    const workspace::Request request{.text = join(arguments.request, " "),
+                                     .args = arguments.args,
+                                     .gpu = session.gpu.value_or("gfx942"),
+                                     .device = session.force_simulator ? workspace::Device::simulator
+                                                                       : workspace::Device::gpu,
+                                     .cmake_options = arguments.define,
+                                     .preset = arguments.preset};
     return workspace::resolve(workspace::require_checkout(session.directory), request);
 }
 
@@ -37,18 +37,19 @@ Status status_of(const Resolution& resolution) {
 } // namespace
 
 void add_resolve(Table& table) {
-    table.push_back(Define<Arguments>("resolve", "Tell the target, CMake options and arguments that a request means")
-                        .positional(&Arguments::request, "request", "a plain request or a target's name")
-                        .required()
-                        .trailing(&Arguments::args, "args", "the program's own arguments, which win over the request")
-                        .option(&Arguments::define, "define", "NAME=VALUE: a CMake option of the build")
-                        .letter('D')
-                        .option(&Arguments::preset, "preset", "the CMake preset of the build")
-                        .option(&Arguments::build_dir, "build_dir", "the build folder (default: CK_BUILD_DIR, or build)")
-                        .example("ckit resolve \"fmha forward, bf16, batch 4, causal\"")
-                        .example("ckit resolve \"profile fp16 gemm 3840x4096x4096\" --json")
-                        .example("ckit resolve --sim example_gemm_xdl_fp16")
-                        .run(resolve, render, status_of));
+    table.push_back(
+        Define<Arguments>("resolve", "Tell the target, CMake options and arguments that a request means")
+            .positional(&Arguments::request, "request", "a plain request or a target's name")
+            .required()
+            .trailing(&Arguments::args, "args", "the program's own arguments, which win over the request")
+            .option(&Arguments::define, "define", "NAME=VALUE: a CMake option of the build")
+            .letter('D')
+            .option(&Arguments::preset, "preset", "the CMake preset of the build")
+            .option(&Arguments::build_dir, "build_dir", "the build folder (default: CK_BUILD_DIR, or build)")
+            .example("ckit resolve \"fmha forward, bf16, batch 4, causal\"")
+            .example("ckit resolve \"profile fp16 gemm 3840x4096x4096\" --json")
+            .example("ckit resolve --sim example_gemm_xdl_fp16")
+            .run(resolve, render, status_of));
 }
 
 } // namespace ckit::ops

@@ -56,7 +56,9 @@ private:
             return parameter.plays("order") ? std::to_string(turn) : "16";
         }
         if (parameter.plays("compute_type") && !parameter.choices.empty()) {
-            return parameter.choices[0].meaning.starts_with("F32") && value_of("data_type") != "1" ? "0" : value_of("data_type");
+            return parameter.choices[0].meaning.starts_with("F32") && value_of("data_type") != "1"
+                       ? "0"
+                       : value_of("data_type");
         }
         // A program with defaults that check nothing, as some of ckProfiler's are, is given ones that do.
         const bool is_idle = (parameter.plays("verify") || parameter.plays("init")) && parameter.preset == "0";
@@ -106,9 +108,11 @@ private:
 /// Repeats single values of positional lists until each has one for every group.
 void even_out_groups(Binding& binding, const Form& form) {
     constexpr std::int64_t max_groups = 1024;
-    auto groups = static_cast<std::size_t>(std::clamp<std::int64_t>(binding.number("groups").value_or(1), 1, max_groups));
+    auto groups =
+        static_cast<std::size_t>(std::clamp<std::int64_t>(binding.number("groups").value_or(1), 1, max_groups));
     for (const std::size_t index : form) {
-        groups = binding.interface.parameters[index].is_list ? std::max(groups, item_count(binding.values[index])) : groups;
+        groups =
+            binding.interface.parameters[index].is_list ? std::max(groups, item_count(binding.values[index])) : groups;
     }
     for (const std::size_t index : form) {
         if (binding.interface.parameters[index].is_list && item_count(binding.values[index]) == 1) {
@@ -125,7 +129,8 @@ Form choose_form(Binding& binding) {
     for (const Form& form : binding.interface.forms) {
         Binding trial = binding;
         Completer completer(trial);
-        const auto given = std::ranges::count_if(form, [&](std::size_t index) { return binding.values.contains(index); });
+        const auto given =
+            std::ranges::count_if(form, [&](std::size_t index) { return binding.values.contains(index); });
         if (given > most && std::ranges::all_of(form, [&](std::size_t index) { return completer.fill(index); })) {
             std::tie(best, most, completed) = std::tuple{form, given, trial};
         }
@@ -138,12 +143,18 @@ Form choose_form(Binding& binding) {
 Strings spelled(const Parameter& parameter, const std::string& value) {
     Strings words{parameter.flag};
     switch (parameter.spelling) {
-    case Spelling::keyed: return {parameter.flag + "=" + value};
-    case Spelling::valued: return {parameter.flag, value};
-    case Spelling::spread: append(words, split(value, ",")); return words;
-    case Spelling::bare: return value == "0" ? Strings{} : words;
+    case Spelling::keyed:
+        return {parameter.flag + "=" + value};
+    case Spelling::valued:
+        return {parameter.flag, value};
+    case Spelling::spread:
+        append(words, split(value, ","));
+        return words;
+    case Spelling::bare:
+        return value == "0" ? Strings{} : words;
     case Spelling::position:
-    case Spelling::implied: break;
+    case Spelling::implied:
+        break;
     }
     return {};
 }
@@ -182,10 +193,13 @@ Strings command_line(Binding& binding, Strings& notices) {
         }
         if (given.contains(index) && parameter.spelling == Spelling::position && !in_form) {
             notices.push_back(fmt::format("{} is left out: the program takes it only with values that ckit cannot "
-                                          "work out; give all of its arguments after --", parameter.name));
+                                          "work out; give all of its arguments after --",
+                                          parameter.name));
         }
-        const bool is_size = parameter.role != nullptr && (parameter.role->small || parameter.plays("lengths") ||
-                                                           contains({"images", "channels", "out_channels", "image", "filter"}, parameter.role->name));
+        const bool is_size =
+            parameter.role != nullptr &&
+            (parameter.role->small || parameter.plays("lengths") ||
+             contains({"images", "channels", "out_channels", "image", "filter"}, parameter.role->name));
         if (is_size && !given.contains(index) && !parameter.preset && (in_form || parameter.required)) {
             invented.push_back(parameter.name + "=" + binding.values[index]);
         }

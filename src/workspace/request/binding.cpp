@@ -21,7 +21,8 @@ bool is_switch(const Parameter& parameter) {
 bool accepts(const Parameter& parameter, const Strings& values) {
     if (is_switch(parameter) || parameter.plays("mode") || parameter.plays("mask") || parameter.plays("bias") ||
         parameter.plays("layout") || parameter.plays("data_type") || parameter.plays("init")) {
-        return values.size() == 1 && values[0].size() == 1 && values[0] <= (is_switch(parameter) && !parameter.plays("verify") ? "1" : "7");
+        return values.size() == 1 && values[0].size() == 1 &&
+               values[0] <= (is_switch(parameter) && !parameter.plays("verify") ? "1" : "7");
     }
     return true;
 }
@@ -29,7 +30,8 @@ bool accepts(const Parameter& parameter, const Strings& values) {
 class Binder {
 public:
     Binder(Binding& binding, Sentence& sentence)
-        : binding_(binding), parameters_(binding.interface.parameters), sentence_(sentence), labels_(binding.interface) {}
+        : binding_(binding), parameters_(binding.interface.parameters), sentence_(sentence),
+          labels_(binding.interface) {}
 
     void run() {
         bind_window();
@@ -105,7 +107,7 @@ private:
             return;
         }
         const Parameter& parameter = parameters_[label->parameters[0]];
-        static const std::map<std::string, std::string> spoken = {{"true", "1"}, {"on", "1"},  {"yes", "1"},
+        static const std::map<std::string, std::string> spoken = {{"true", "1"},  {"on", "1"},  {"yes", "1"},
                                                                   {"false", "0"}, {"off", "0"}, {"no", "0"}};
         Strings values = token.values;
         if (const auto truth = spoken.find(to_lower(values[0])); truth != spoken.end() && is_switch(parameter)) {
@@ -123,7 +125,8 @@ private:
     static std::optional<std::string> meaning_of(const Parameter& parameter, const std::string& text) {
         const Strings words = vocabulary().words_of(text);
         for (const Idiom& idiom : vocabulary().idioms) {
-            if (parameter.role != nullptr && idiom.values.contains(parameter.role->name) && std::ranges::count(idiom.say, words) > 0) {
+            if (parameter.role != nullptr && idiom.values.contains(parameter.role->name) &&
+                std::ranges::count(idiom.say, words) > 0) {
                 return idiom.values.at(parameter.role->name);
             }
         }
@@ -140,13 +143,15 @@ private:
         std::vector<Mention> mentions = labels_.before(sentence_, index);
         const std::vector<Mention> following = labels_.after(sentence_, index);
         // In "split-kv 4 splits" or "dropout 16 heads", the label after it has no other number to go with.
-        const bool after_wins = !following.empty() && !sentence_.is_free_number(index + 1 + following[0].label->words.size()) &&
+        const bool after_wins = !following.empty() &&
+                                !sentence_.is_free_number(index + 1 + following[0].label->words.size()) &&
                                 !mentions.empty() && sentence_.tokens[mentions[0].first].claim == Claim::name;
         mentions.insert(after_wins ? mentions.begin() : mentions.end(), following.begin(), following.end());
         for (const auto& [label, first] : mentions) {
             const Parameter& parameter = parameters_[label->parameters[0]];
-            const bool has_room = values.size() <= label->parameters.size() || parameter.is_list ||
-                                  (parameter.spelling != Spelling::position && !contains(sentence_.tokens[index].text, "x"));
+            const bool has_room =
+                values.size() <= label->parameters.size() || parameter.is_list ||
+                (parameter.spelling != Spelling::position && !contains(sentence_.tokens[index].text, "x"));
             if (has_room && accepts(parameter, values) && !is_given(label->parameters[0])) {
                 const bool is_row = parameter.is_list || label->parameters.size() > 1;
                 binding_.assign(label->parameters, first < index && is_row ? take_row(index) : values);
@@ -171,24 +176,33 @@ private:
     /// The parameters that a shape with no label is for.
     std::vector<std::size_t> shape_parameters(const Strings& values) const {
         const Interface& interface = binding_.interface;
-        static const std::vector<Strings> rows = {{"m", "n", "k"},           {"m", "n", "k", "o"}, {"batch", "m", "n", "k"},
-                                                  {"images", "extent", "groups", "channels"}, {"images", "channels", "image"},
-                                                  {"batch", "heads", "seqlen", "hdim"},       {"m", "n"}};
-        if (const auto lengths = interface.playing("lengths"); !lengths.empty() && values.size() > 1 && !is_given(lengths[0])) {
-            return lengths.size() == values.size() || parameters_[lengths[0]].is_list ? lengths : std::vector<std::size_t>{};
+        static const std::vector<Strings> rows = {{"m", "n", "k"},
+                                                  {"m", "n", "k", "o"},
+                                                  {"batch", "m", "n", "k"},
+                                                  {"images", "extent", "groups", "channels"},
+                                                  {"images", "channels", "image"},
+                                                  {"batch", "heads", "seqlen", "hdim"},
+                                                  {"m", "n"}};
+        if (const auto lengths = interface.playing("lengths");
+            !lengths.empty() && values.size() > 1 && !is_given(lengths[0])) {
+            return lengths.size() == values.size() || parameters_[lengths[0]].is_list ? lengths
+                                                                                      : std::vector<std::size_t>{};
         }
         for (const Strings& roles : rows) {
             std::vector<std::size_t> indices;
             for (const std::string& role : roles) {
                 std::ranges::copy(interface.playing(role), std::back_inserter(indices));
             }
-            const bool complete = std::ranges::all_of(roles, [&](const auto& role) { return interface.first(role).has_value(); });
-            if (complete && (indices.size() == values.size() || (values.size() == 1 && roles[0] == "m" && values[0].size() > 1))) {
+            const bool complete =
+                std::ranges::all_of(roles, [&](const auto& role) { return interface.first(role).has_value(); });
+            if (complete &&
+                (indices.size() == values.size() || (values.size() == 1 && roles[0] == "m" && values[0].size() > 1))) {
                 return indices;
             }
         }
         constexpr int largest_filter = 7;
-        const auto spatial = interface.playing(parse_integer(values[0]).value_or(0) <= largest_filter ? "filter" : "image");
+        const auto spatial =
+            interface.playing(parse_integer(values[0]).value_or(0) <= largest_filter ? "filter" : "image");
         return spatial.size() == values.size() ? spatial : std::vector<std::size_t>{};
     }
 
@@ -241,7 +255,8 @@ private:
 
     void bind_idioms() {
         for (const Idiom& idiom : vocabulary().idioms) {
-            const bool applies = std::ranges::all_of(idiom.values, [&](const auto& value) { return binding_.interface.first(value.first).has_value(); });
+            const bool applies = std::ranges::all_of(
+                idiom.values, [&](const auto& value) { return binding_.interface.first(value.first).has_value(); });
             for (const Strings& words : applies ? idiom.say : std::vector<Strings>{}) {
                 const auto first = sentence_.find(words);
                 if (!first) {
@@ -260,8 +275,8 @@ private:
     void bind_choices() {
         for (std::size_t index = 0; index < parameters_.size(); ++index) {
             const Parameter& parameter = parameters_[index];
-            if (is_given(index) || is_switch(parameter) || parameter.plays("data_type") || parameter.plays("compute_type") ||
-                parameter.plays("layout") || parameter.plays("operand_layout")) {
+            if (is_given(index) || is_switch(parameter) || parameter.plays("data_type") ||
+                parameter.plays("compute_type") || parameter.plays("layout") || parameter.plays("operand_layout")) {
                 continue;
             }
             std::map<std::size_t, std::vector<std::string>> by_fit;
@@ -319,7 +334,8 @@ void Binding::assign(const std::vector<std::size_t>& parameters, const Strings& 
         if (parameter.is_list && items.size() == 1 && parameter.preset && !parameter.plays("axes")) {
             values[parameters[turn]] = join(Strings(split(*parameter.preset, ",").size(), items[0]), ",");
         } else {
-            values[parameters[turn]] = parameter.is_list || parameters.size() == 1 ? join(items, ",") : items[turn % items.size()];
+            values[parameters[turn]] =
+                parameter.is_list || parameters.size() == 1 ? join(items, ",") : items[turn % items.size()];
         }
     }
 }

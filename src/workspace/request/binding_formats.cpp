@@ -56,7 +56,8 @@ Orders coded_orders(Sentence& sentence) {
 Orders spoken_orders(Sentence& sentence, std::string operands) {
     const auto operand_at = [&](std::size_t index) {
         const std::string& word = sentence.word(index);
-        return sentence.is_free(index) && word.size() == 1 && contains(operands, word) && sentence.tokens[index].text != "a";
+        return sentence.is_free(index) && word.size() == 1 && contains(operands, word) &&
+               sentence.tokens[index].text != "a";
     };
     Orders orders;
     for (std::size_t index = 0; index < sentence.tokens.size() && !operands.empty(); ++index) {
@@ -133,7 +134,8 @@ std::optional<std::string> choose_data_type(const Parameter& parameter, const St
         const bool covers = std::ranges::all_of(types, [&](const std::string& type) { return contains(has, type); });
         const bool pure = std::ranges::all_of(has, asked);
         has.resize(std::max<std::size_t>(has.size(), 2), has.empty() ? "" : has[0]);
-        return std::tuple{covers, pure, has[0] == types[0], has[1] == types[std::min<std::size_t>(1, types.size() - 1)]};
+        return std::tuple{covers, pure, has[0] == types[0],
+                          has[1] == types[std::min<std::size_t>(1, types.size() - 1)]};
     };
     const auto best = std::ranges::max_element(parameter.choices, {}, fit);
     return best != parameter.choices.end() && std::get<0>(fit(*best)) ? std::optional(best->value) : std::nullopt;

@@ -49,8 +49,10 @@ std::vector<ListOption> list_options(const Entry& entry) {
 Strings extended(const ListOption& option, const std::string& current, const Strings& added) {
     Strings values = split(current, ";");
     const std::size_t before = values.size();
-    std::ranges::copy_if(added, std::back_inserter(values), [&](const auto& value) { return !contains(values, value); });
-    return values.size() == before || current == "all" ? Strings{} : Strings{"-D" + option.entry->name + "=" + join(values, ";")};
+    std::ranges::copy_if(added, std::back_inserter(values),
+                         [&](const auto& value) { return !contains(values, value); });
+    return values.size() == before || current == "all" ? Strings{}
+                                                       : Strings{"-D" + option.entry->name + "=" + join(values, ";")};
 }
 
 Strings take_switches(Sentence& sentence, const cmake::Project& project) {
@@ -59,7 +61,8 @@ Strings take_switches(Sentence& sentence, const cmake::Project& project) {
     for (const auto& [name, value] : project.switches) {
         Strings words = vocabulary().words_of(name);
         std::erase_if(words, [](const std::string& word) { return contains(generic, word); });
-        if (value == "ON" && sentence.says_at(sentence.find(words).value_or(-1), words) && sentence.is_telling(*sentence.find(words))) {
+        if (value == "ON" && sentence.says_at(sentence.find(words).value_or(-1), words) &&
+            sentence.is_telling(*sentence.find(words))) {
             sentence.take(words, Claim::setting);
             options.push_back("-D" + name + "=ON");
         }
@@ -84,12 +87,14 @@ Strings take_build_options(Reading& reading, const Intent& intent, const cmake::
                 sentence.take({"api"}, Claim::setting);
             }
         }
-        append(options, wants_all ? Strings{"-D" + option.entry->name + "=all"} : extended(option, option.entry->value, added));
+        append(options,
+               wants_all ? Strings{"-D" + option.entry->name + "=all"} : extended(option, option.entry->value, added));
     }
     const Entry& entry = *reading.entry;
     const bool spans_types = entry.genre == Genre::profiler || entry.genre == Genre::library || entry.words.empty();
-    if (const Strings types = sentence.data_types();
-        spans_types && !types.empty() && (intent.only_builds || entry.words.empty()) && project.unset.contains("DTYPES")) {
+    if (const Strings types = sentence.data_types(); spans_types && !types.empty() &&
+                                                     (intent.only_builds || entry.words.empty()) &&
+                                                     project.unset.contains("DTYPES")) {
         options.push_back("-DDTYPES=" + join(types, ";"));
         for (const std::string& type : types) {
             sentence.take({type}, Claim::setting);
@@ -106,13 +111,15 @@ Strings with_needed_options(const Reading& reading, const cmake::Variables& give
         Strings needed = split(chosen.contains(name) ? chosen[name] : "", ";");
         for (const auto& [index, value] : reading.binding.values) {
             const Parameter& parameter = reading.binding.interface.parameters[index];
-            if (parameter.role != nullptr && value != parameter.preset && option.values.contains(parameter.role->needs)) {
+            if (parameter.role != nullptr && value != parameter.preset &&
+                option.values.contains(parameter.role->needs)) {
                 needed.push_back(option.values.at(parameter.role->needs));
             }
         }
         if (!contains(needed, "all")) {
             chosen.erase(name);
-            chosen.merge(cmake::variables_of(extended(option, given.contains(name) ? given.at(name) : option.entry->value, needed)));
+            chosen.merge(cmake::variables_of(
+                extended(option, given.contains(name) ? given.at(name) : option.entry->value, needed)));
         }
     }
     Strings options;
@@ -143,7 +150,8 @@ Strings apply_documented_limits(Reading& reading) {
             for (const auto& [index, value] : stated.values) {
                 const auto& preset = binding.interface.parameters[index].preset;
                 if (preset != value && preset != "auto" && binding.values.emplace(index, value).second) {
-                    notices.push_back(fmt::format("added {}: the program's README supports {} only with it", limit, data_type));
+                    notices.push_back(
+                        fmt::format("added {}: the program's README supports {} only with it", limit, data_type));
                 }
             }
         }

@@ -112,7 +112,8 @@ void Catalog::add_targets(const cmake::Project& project) {
             continue;
         }
         const std::string main = target.sources.empty() || is_profiler ? "" : target.sources[0].stem().string();
-        Entry entry = make_entry(name, kind_of(target), target.folder.lexically_relative(checkout_.source).string() + " " + main);
+        Entry entry =
+            make_entry(name, kind_of(target), target.folder.lexically_relative(checkout_.source).string() + " " + main);
         entry.project = &project;
         entry.target = &target;
         entry.available = is_configured || &project == &projects_.front();
@@ -169,7 +170,8 @@ void Catalog::widen() {
 }
 
 bool Catalog::exists_under(const Entry& entry, const Enabling& enabling) {
-    cmake::Settings settings{enabling.switches, [&](const Path& folder) { return cmake::is_within(entry.target->folder, folder); }};
+    cmake::Settings settings{enabling.switches,
+                             [&](const Path& folder) { return cmake::is_within(entry.target->folder, folder); }};
     if (enabling.gpu) {
         settings.variables["GPU_TARGETS"] = *enabling.gpu;
     }

@@ -26,13 +26,15 @@ TestNames names_in(std::string_view text) {
 
 /// Whether a word of the name starts or ends at this position.
 bool is_boundary(std::string_view name, std::size_t at) {
-    return at == 0 || at >= name.size() || std::islower(static_cast<unsigned char>(name[at])) == 0 || name[at - 1] == '_';
+    return at == 0 || at >= name.size() || std::islower(static_cast<unsigned char>(name[at])) == 0 ||
+           name[at - 1] == '_';
 }
 
 /// The whole words of `name` that spell `letters`, as the name has them.
 std::optional<std::string> spelling_in(const std::string& name, const std::string& letters) {
     for (std::size_t start = 0; start < name.size(); ++start) {
-        for (std::size_t end = start + letters.size(); is_boundary(name, start) && name[start] != '_' && end <= name.size(); ++end) {
+        for (std::size_t end = start + letters.size();
+             is_boundary(name, start) && name[start] != '_' && end <= name.size(); ++end) {
             if (is_boundary(name, end) && squashed(name.substr(start, end - start)) == letters) {
                 return name.substr(start, end - start);
             }

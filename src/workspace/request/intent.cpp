@@ -84,7 +84,8 @@ Intent take_intent(Sentence& sentence) {
     const bool runs = sentence.find({"run"}) || sentence.find({"profile"}) || sentence.find({"execute"});
     intent.only_builds = take_any(sentence, {"build", "rebuild", "compile", "recompile", "make", "configure"}) && !runs;
     // As the verb, these ask for a run and not for a setting: every program checks itself by default.
-    if (sentence.word(0) == "check" || (sentence.word(0) == "verify" && !sentence.find({"cpu"}) && !sentence.find({"gpu"}))) {
+    if (sentence.word(0) == "check" ||
+        (sentence.word(0) == "verify" && !sentence.find({"cpu"}) && !sentence.find({"gpu"}))) {
         sentence.claim(0, 1, Claim::other);
     }
     intent.genre = take_genre(sentence);
@@ -97,7 +98,8 @@ Intent take_intent(Sentence& sentence) {
 std::optional<std::string> take_preset(std::string& text, const Strings& presets) {
     for (const std::string& preset : presets) {
         const std::string name = RE2::QuoteMeta(preset);
-        if (RE2::Replace(&text, R"((?i)(?:^|\s)(?:(?:--)?preset[ =])" + name + "|" + name + R"( preset)(?:[\s,.]|$))", " ")) {
+        if (RE2::Replace(&text, R"((?i)(?:^|\s)(?:(?:--)?preset[ =])" + name + "|" + name + R"( preset)(?:[\s,.]|$))",
+                         " ")) {
             return preset;
         }
     }

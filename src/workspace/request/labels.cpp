@@ -7,7 +7,8 @@ namespace {
 
 /// Words that may stand between a label and its number: "a batch size of 4".
 bool is_link(const std::string& word) {
-    static const Strings links = {"of", "is", "to", "size", "count", "length", "value", "factor", "set", "equal", "a", "an", "the"};
+    static const Strings links = {"of",     "is",  "to",    "size", "count", "length", "value",
+                                  "factor", "set", "equal", "a",    "an",    "the"};
     return contains(links, word);
 }
 
@@ -62,7 +63,9 @@ Labels::Labels(const Interface& interface) {
     }
     for (const Role& role : vocabulary().roles) {
         std::vector<std::size_t> indices = interface.playing(role.name);
-        std::erase_if(indices, [&](std::size_t index) { return squashed(interface.parameters[index].name).starts_with("batchstride"); });
+        std::erase_if(indices, [&](std::size_t index) {
+            return squashed(interface.parameters[index].name).starts_with("batchstride");
+        });
         for (const Strings& words : indices.empty() ? std::vector<Strings>{} : role.say) {
             labels_.push_back({words, indices});
         }
@@ -85,7 +88,8 @@ std::vector<Mention> Labels::before(const Sentence& sentence, std::size_t index)
     do {
         for (const Label& label : labels_) {
             const Mention mention{&label, index - label.words.size()};
-            if (label.words.size() <= index && sentence.says_at(mention.first, label.words) && stands_free(sentence, mention)) {
+            if (label.words.size() <= index && sentence.says_at(mention.first, label.words) &&
+                stands_free(sentence, mention)) {
                 mentions.push_back(mention);
             }
         }
@@ -96,7 +100,8 @@ std::vector<Mention> Labels::before(const Sentence& sentence, std::size_t index)
 std::vector<Mention> Labels::after(const Sentence& sentence, std::size_t index) const {
     std::vector<Mention> mentions;
     for (const Label& label : labels_) {
-        if (const Mention mention{&label, index + 1}; sentence.says_at(mention.first, label.words) && stands_free(sentence, mention)) {
+        if (const Mention mention{&label, index + 1};
+            sentence.says_at(mention.first, label.words) && stands_free(sentence, mention)) {
             mentions.push_back(mention);
         }
     }

@@ -21,7 +21,8 @@ Strings instance_functions_in(std::string_view text) {
 }
 
 /// The functions declared by the file and by what it includes of the profiler and the instance library.
-void collect_declared(const Path& file, const cmake::Target& profiler, std::set<Path>& seen, std::set<std::string>& names) {
+void collect_declared(const Path& file, const cmake::Target& profiler, std::set<Path>& seen,
+                      std::set<std::string>& names) {
     static const RE2 include(R"re(#\s*include\s*"([^"\n]+)")re");
     const auto text = seen.insert(file).second ? read_file_if_present(file) : std::nullopt;
     if (!text) {
@@ -42,10 +43,12 @@ void collect_declared(const Path& file, const cmake::Target& profiler, std::set<
 } // namespace
 
 std::optional<Operation> operation_in(const Path& source) {
-    static const RE2 registration(R"re(^REGISTER_PROFILER_OPERATION\(\s*("?\w+)"?\s*,\s*(?:"[^"]*"|\w+)\s*,\s*(\w+))re");
+    static const RE2 registration(
+        R"re(^REGISTER_PROFILER_OPERATION\(\s*("?\w+)"?\s*,\s*(?:"[^"]*"|\w+)\s*,\s*(\w+))re");
     static const RE2 macro(R"re(#define\s+OP_NAME\s+"(\w+)")re");
     const std::string text = read_file_if_present(source).value_or("");
-    const std::string_view tail = std::string_view(text).substr(std::min(text.rfind("REGISTER_PROFILER_OPERATION"), text.size()));
+    const std::string_view tail =
+        std::string_view(text).substr(std::min(text.rfind("REGISTER_PROFILER_OPERATION"), text.size()));
     Operation operation{.source = source};
     if (!RE2::PartialMatch(tail, registration, &operation.name, &operation.function)) {
         return std::nullopt;
@@ -74,7 +77,8 @@ ProfilerPart profiler_part(const Checkout& checkout, const Entry& entry) {
             for (const std::string& name : instance_functions_in(read_file_if_present(source).value_or(""))) {
                 if (declared.contains(name) && !contains(part.instances[name], relative(source))) {
                     part.instances[name].push_back(relative(source));
-                    append(part.libraries, contains(part.libraries, library->name) ? Strings{} : Strings{library->name});
+                    append(part.libraries,
+                           contains(part.libraries, library->name) ? Strings{} : Strings{library->name});
                 }
             }
         }

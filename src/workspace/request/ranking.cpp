@@ -36,7 +36,8 @@ bool is_variant(const std::string& word) {
 
 bool has_data_type(const Reading& reading) {
     return reading.binding.interface.first("data_type") ||
-           std::ranges::any_of(reading.entry->words, [](const auto& word) { return vocabulary().data_types.contains(word); });
+           std::ranges::any_of(reading.entry->words,
+                               [](const auto& word) { return vocabulary().data_types.contains(word); });
 }
 
 /// Whether to ignore this free word would be to run something else than was asked for.
@@ -63,7 +64,8 @@ double token_cost(const Reading& reading, std::size_t index) {
 }
 
 double entry_cost(const Entry& entry, const Intent& intent) {
-    const bool fits = intent.genre ? entry.genre == *intent.genre : entry.genre != Genre::profiler && entry.genre != Genre::library;
+    const bool fits =
+        intent.genre ? entry.genre == *intent.genre : entry.genre != Genre::profiler && entry.genre != Genre::library;
     const bool is_tile = contains(entry.words, "tile") || contains(entry.context, "tile");
     return (fits ? 0 : price::other_genre) + (entry.available ? 0 : price::unavailable) +
            (intent.classic && is_tile ? price::contradiction : 0);
@@ -110,13 +112,15 @@ Strings respell(Sentence& sentence, const std::deque<Entry>& entries) {
     for (std::size_t index = 0; index < tokens.size(); ++index) {
         const std::string word = sentence.word(index);
         const std::string next = sentence.word(index + 1);
-        if (!word.empty() && !next.empty() && known.contains(word + next) && !(known.contains(word) && known.contains(next))) {
+        if (!word.empty() && !next.empty() && known.contains(word + next) &&
+            !(known.contains(word) && known.contains(next))) {
             tokens[index] = {TokenType::word, tokens[index].text + " " + tokens[index + 1].text, word + next};
             tokens.erase(tokens.begin() + static_cast<std::ptrdiff_t>(index) + 1);
         } else if (sentence.is_telling(index) && word.size() > 5 && !known.contains(word)) {
             const auto& operations = vocabulary().operations;
             const auto meant = std::ranges::find_if(operations, [&](const std::string& other) {
-                return other.size() > 6 && known.contains(other) && edit_distance(word, other) == 1 && word != "batches";
+                return other.size() > 6 && known.contains(other) && edit_distance(word, other) == 1 &&
+                       word != "batches";
             });
             if (meant != operations.end() && !operations.contains(word)) {
                 notices.push_back(fmt::format("read '{}' as '{}'", tokens[index].text, *meant));
@@ -154,12 +158,14 @@ Reading read_name(const Entry& entry, const Sentence& sentence) {
     return reading;
 }
 
-std::vector<Reading> rank(const std::deque<Entry>& entries, const Sentence& sentence, const Intent& intent, const Refine& refine) {
+std::vector<Reading> rank(const std::deque<Entry>& entries, const Sentence& sentence, const Intent& intent,
+                          const Refine& refine) {
     std::vector<Reading> readings;
     for (const Entry& entry : entries) {
         const auto is_said = [&](const std::string& word) { return sentence.find({word}).has_value(); };
         const bool is_related = entry.words.empty() ? entry.genre == intent.genre
-                                                    : std::ranges::any_of(entry.words, is_said) || std::ranges::any_of(entry.context, is_said);
+                                                    : std::ranges::any_of(entry.words, is_said) ||
+                                                          std::ranges::any_of(entry.context, is_said);
         if (!is_related || !is_offered(entry, intent)) {
             continue;
         }
@@ -173,7 +179,8 @@ std::vector<Reading> rank(const std::deque<Entry>& entries, const Sentence& sent
     std::size_t untyped = 0;
     for (std::size_t index = 0; index < readings.size(); ++index) {
         Reading& reading = readings[index];
-        if ((index < max_refined || (!has_data_type(reading) && ++untyped <= max_refined / 2)) && !reading.sentence.unused().empty()) {
+        if ((index < max_refined || (!has_data_type(reading) && ++untyped <= max_refined / 2)) &&
+            !reading.sentence.unused().empty()) {
             refine(reading);
             price_reading(reading, intent);
         }
@@ -194,7 +201,8 @@ bool is_settled(const std::vector<Reading>& ranked, const Intent& intent) {
     }
     return std::all_of(ranked.begin() + 1, ranked.end(), [&](const Reading& other) {
         const bool outspelt = is_exact(best) && (!is_exact(other) || other.disorder > best.disorder);
-        return other.cost >= best.cost + price::margin || (outspelt && (intent.genre || other.entry->genre == best.entry->genre));
+        return other.cost >= best.cost + price::margin ||
+               (outspelt && (intent.genre || other.entry->genre == best.entry->genre));
     });
 }
 

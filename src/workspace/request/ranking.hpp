@@ -15,8 +15,8 @@ struct Reading {
     std::optional<std::string> gtest_filter;
     Strings cmake_options;
 
-    double name_cost = 0; ///< for the words of the name that were not said
-    int disorder = 0;     ///< said words that stand in another order than in the name
+    double name_cost = 0;  ///< for the words of the name that were not said
+    int disorder = 0;      ///< said words that stand in another order than in the name
     bool anchored = false; ///< the request said what it computes, and not just a variant
     bool refined = false;
     double cost = 0;
@@ -33,7 +33,8 @@ Reading read_name(const Entry& entry, const Sentence& sentence);
 using Refine = std::function<void(Reading&)>;
 
 /// The plausible readings, best first. Only the best few by name are refined, since that reads their sources.
-std::vector<Reading> rank(const std::deque<Entry>& entries, const Sentence& sentence, const Intent& intent, const Refine& refine);
+std::vector<Reading> rank(const std::deque<Entry>& entries, const Sentence& sentence, const Intent& intent,
+                          const Refine& refine);
 
 /// Whether the first of the ranked readings is safe to act on.
 bool is_settled(const std::vector<Reading>& ranked, const Intent& intent);

@@ -6,11 +6,16 @@ namespace ckit::workspace {
 
 std::string_view to_string(TargetKind kind) {
     switch (kind) {
-    case TargetKind::gtest: return "gtest";
-    case TargetKind::library: return "library";
-    case TargetKind::umbrella: return "umbrella";
-    case TargetKind::script: return "script";
-    case TargetKind::program: break;
+    case TargetKind::gtest:
+        return "gtest";
+    case TargetKind::library:
+        return "library";
+    case TargetKind::umbrella:
+        return "umbrella";
+    case TargetKind::script:
+        return "script";
+    case TargetKind::program:
+        break;
     }
     return "program";
 }

@@ -63,7 +63,8 @@ private:
         }
         variables.merge(cmake::variables_of(request_.cmake_options));
         variables.emplace("GPU_TARGETS", request_.gpu);
-        if (const auto preset = presets_.find(preset_.value_or(request_.preset.value_or(""))); preset != presets_.end()) {
+        if (const auto preset = presets_.find(preset_.value_or(request_.preset.value_or("")));
+            preset != presets_.end()) {
             variables.insert(preset->second.begin(), preset->second.end());
         }
         return variables;
@@ -72,7 +73,8 @@ private:
     bool looks_like_name() const { return split(text_).size() == 1 && contains(text_, "_"); }
 
     const Entry* entry_labelled(const std::string& label) const {
-        const auto entry = std::ranges::find(catalog_.entries(), to_lower(label), [](const Entry& any) { return to_lower(any.label()); });
+        const auto entry = std::ranges::find(catalog_.entries(), to_lower(label),
+                                             [](const Entry& any) { return to_lower(any.label()); });
         return entry == catalog_.entries().end() ? nullptr : &*entry;
     }
 
@@ -120,7 +122,9 @@ private:
         std::string rest = text_;
         rest.erase(std::min(rest.find(name), rest.size()), name.size());
         const Strings words = split(rest);
-        const bool is_command_line = words.size() > 2 && std::ranges::all_of(words, [](const auto& word) { return parse_number(word).has_value(); });
+        const bool is_command_line = words.size() > 2 && std::ranges::all_of(words, [](const auto& word) {
+                                         return parse_number(word).has_value();
+                                     });
         if (is_command_line) {
             own_args_.insert(own_args_.begin(), words.begin(), words.end());
         }
@@ -152,7 +156,8 @@ private:
         Strings names;
         std::ranges::transform(catalog_.entries(), std::back_inserter(names), &Entry::label);
         Strings offered = nearest(trim(text_), names);
-        std::ranges::copy_if(result_.candidates, std::back_inserter(offered), [&](const auto& name) { return !contains(offered, name); });
+        std::ranges::copy_if(result_.candidates, std::back_inserter(offered),
+                             [&](const auto& name) { return !contains(offered, name); });
         result_.candidates = offered;
     }
 
@@ -177,8 +182,10 @@ private:
     }
 
     Strings gtest_arguments(const Reading& reading) const {
-        const bool has_filter = std::ranges::any_of(own_args_, [](const auto& word) { return word.starts_with("--gtest_filter"); });
-        Strings arguments = reading.gtest_filter && !has_filter ? Strings{"--gtest_filter=" + *reading.gtest_filter} : Strings{};
+        const bool has_filter =
+            std::ranges::any_of(own_args_, [](const auto& word) { return word.starts_with("--gtest_filter"); });
+        Strings arguments =
+            reading.gtest_filter && !has_filter ? Strings{"--gtest_filter=" + *reading.gtest_filter} : Strings{};
         append(arguments, own_args_);
         return arguments;
     }
@@ -187,7 +194,8 @@ private:
         Binding& binding = reading.binding;
         const auto& operation = reading.entry->operation;
         const Strings others = adopt_keyed(binding, own_args_);
-        const bool is_keyed = std::ranges::count(binding.interface.parameters, Spelling::keyed, &Parameter::spelling) > 0;
+        const bool is_keyed =
+            std::ranges::count(binding.interface.parameters, Spelling::keyed, &Parameter::spelling) > 0;
         if (!others.empty() && !is_keyed && !(operation && others == Strings{operation->name})) {
             return verbatim_arguments(reading);
         }
@@ -217,7 +225,8 @@ private:
         Strings arguments = own_args_[0] == operation->name ? Strings{} : Strings{operation->name};
         append(arguments, own_args_);
         const auto type = binding.interface.first("data_type");
-        if (type && !binding.interface.forms.empty() && binding.interface.forms[0][0] == *type && arguments.size() > 1) {
+        if (type && !binding.interface.forms.empty() && binding.interface.forms[0][0] == *type &&
+            arguments.size() > 1) {
             binding.values[*type] = arguments[1];
         }
         return arguments;
@@ -229,7 +238,10 @@ private:
             const Parameter& parameter = binding.interface.parameters[index];
             const auto choice = std::ranges::find(parameter.choices, value, &Choice::value);
             const bool is_type = parameter.plays("data_type") && choice != parameter.choices.end();
-            for (const std::string& type : vocabulary().data_types_in(is_type ? choice->meaning : parameter.spelling == Spelling::bare ? parameter.name : "")) {
+            for (const std::string& type :
+                 vocabulary().data_types_in(is_type                                ? choice->meaning
+                                            : parameter.spelling == Spelling::bare ? parameter.name
+                                                                                   : "")) {
                 types.insert(type);
             }
         }
@@ -250,8 +262,9 @@ private:
             }
             if (enabling.gpu) {
                 result_.gpu = enabling.gpu;
-                result_.notices.push_back(fmt::format("{} does not exist for {}, but does for {}", reading.entry->label(),
-                                                      variables_.at("GPU_TARGETS"), *enabling.gpu));
+                result_.notices.push_back(fmt::format("{} does not exist for {}, but does for {}",
+                                                      reading.entry->label(), variables_.at("GPU_TARGETS"),
+                                                      *enabling.gpu));
             }
         }
         if (result_.gpu) {

@@ -61,7 +61,9 @@ std::optional<std::int64_t> size_limit(const Binding& binding, const Parameter& 
 std::optional<std::string> small_size(const Binding& binding, const Parameter& parameter) {
     const auto usual = parameter.preset ? parameter.preset : parameter.role->usual;
     if (parameter.plays("lengths")) {
-        return usual && parameter.is_list && small_tensor(*usual) != parameter.preset ? std::optional(small_tensor(*usual)) : std::nullopt;
+        return usual && parameter.is_list && small_tensor(*usual) != parameter.preset
+                   ? std::optional(small_tensor(*usual))
+                   : std::nullopt;
     }
     // The query heads must stay a multiple of the key heads.
     if (const auto kv_heads = binding.number("kv_heads"); parameter.plays("heads") && kv_heads > 0) {
@@ -85,7 +87,8 @@ Strings fit_to_simulator(Binding& binding) {
         }
         has_sizes = has_sizes || parameter.role->small || parameter.plays("lengths") || parameter.plays("image");
         // Programs with positional arguments warm up and repeat only when they time.
-        const bool only_if_timed = parameter.spelling == Spelling::position && (parameter.plays("warmup") || parameter.plays("repeat"));
+        const bool only_if_timed =
+            parameter.spelling == Spelling::position && (parameter.plays("warmup") || parameter.plays("repeat"));
         if (binding.values.contains(index) || only_if_timed) {
             continue;
         }

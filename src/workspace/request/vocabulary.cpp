@@ -11,7 +11,8 @@ namespace ckit::workspace::request {
 namespace {
 
 std::string singular(std::string word) {
-    static const Strings kept = {"bias", "axis", "this", "times", "xdlops", "batches", "indices", "matrices", "libraries"};
+    static const Strings kept = {"bias",    "axis",    "this",     "times",    "xdlops",
+                                 "batches", "indices", "matrices", "libraries"};
     if (word.size() > 3 && word.ends_with('s') && !word.ends_with("ss") && !word.ends_with("us") &&
         !contains(kept, word)) {
         word.pop_back();

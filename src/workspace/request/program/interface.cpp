@@ -18,7 +18,9 @@ std::optional<std::string> plain_value(std::string text) {
 }
 
 bool fits(const Role& role, const Parameter& parameter, const Interface& interface) {
-    const auto is_companion = [&](const Parameter& other) { return RE2::FullMatch(squashed(other.name), *role.beside); };
+    const auto is_companion = [&](const Parameter& other) {
+        return RE2::FullMatch(squashed(other.name), *role.beside);
+    };
     return RE2::FullMatch(squashed(parameter.name), *role.names) && contains(to_lower(parameter.help), role.help) &&
            (!role.beside || std::ranges::any_of(interface.parameters, is_companion));
 }

@@ -22,7 +22,8 @@ std::string usage_line(std::string_view usage, const std::string& flag) {
 }
 
 void read_keyed(std::string_view code, Interface& interface) {
-    static const RE2 insert(R"re(\.insert\(\s*"([\w-]+)"\s*,\s*(?:"([^"]*)"|[^",]+)\s*,\s*((?:"(?:[^"\\]|\\.)*"\s*)+))re");
+    static const RE2 insert(
+        R"re(\.insert\(\s*"([\w-]+)"\s*,\s*(?:"([^"]*)"|[^",]+)\s*,\s*((?:"(?:[^"\\]|\\.)*"\s*)+))re");
     re2::StringPiece rest = code;
     for (std::string key, preset, help; RE2::FindAndConsume(&rest, insert, &key, &preset, &help);) {
         add(interface, {key, Spelling::keyed, "-" + key, literals_of(help), preset});
@@ -39,7 +40,8 @@ void read_getopt(std::string_view code, Interface& interface) {
     re2::StringPiece rest = code;
     for (std::string name, takes, letter; RE2::FindAndConsume(&rest, option, &name, &takes, &letter);) {
         Parameter parameter{name, takes == "no" ? Spelling::bare : Spelling::valued};
-        parameter.flag = takes != "no" && contains(usage, " -" + letter) && !letter.empty() ? "-" + letter : "--" + name;
+        parameter.flag =
+            takes != "no" && contains(usage, " -" + letter) && !letter.empty() ? "-" + letter : "--" + name;
         parameter.help = usage_line(usage, "--" + name);
         parameter.is_list = contains(parameter.help, "comma separated");
         if (const auto preset = defaults.find(name); preset != defaults.end()) {
@@ -62,7 +64,8 @@ void read_lists(std::string_view code, Interface& interface) {
     re2::StringPiece rest = usage;
     for (std::string name, help, sample; RE2::FindAndConsume(&rest, line, &name, &help, &sample);) {
         // A tensor without strides is packed.
-        add(interface, {name, Spelling::spread, "--" + name, help, join(split(sample), ","), {}, true, name != "stride"});
+        add(interface,
+            {name, Spelling::spread, "--" + name, help, join(split(sample), ","), {}, true, name != "stride"});
     }
 }
 

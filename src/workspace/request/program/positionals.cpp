@@ -70,8 +70,8 @@ Survey survey_of(std::string_view code) {
         }
         const std::string_view statement = code.substr(start, at - start);
         if (code[at] == '{') {
-            guards.push_back(contains(statement, "argc") && RE2::PartialMatch(statement, branch, &count) ? count
-                                                                                                        : guards.back());
+            guards.push_back(
+                contains(statement, "argc") && RE2::PartialMatch(statement, branch, &count) ? count : guards.back());
         } else if (code[at] == '}') {
             guards.resize(std::max<std::size_t>(guards.size() - 1, 1));
         } else if (contains(statement, "argv")) {
@@ -93,7 +93,8 @@ public:
         const std::size_t least = end_of_reads([](const Read& read) { return read.guard == 0; });
         for (const std::size_t count : counts) {
             // A branch for "argc >= 11" may read argv[11], and so need more.
-            const std::size_t end = std::max(count, end_of_reads([&](const Read& read) { return read.guard == count; }));
+            const std::size_t end =
+                std::max(count, end_of_reads([&](const Read& read) { return read.guard == count; }));
             if (end >= least || survey_.convolution) {
                 add_form(count, end);
             }
@@ -183,7 +184,8 @@ private:
     /// A loop such as `lengths[i] = argv[first + i]` reads one value for each dimension.
     void place_trailing(Form& form, const Read& read) {
         const bool is_contraction = contains(code_, "collect_index_params");
-        const int count = contains(read.statement, read.name + "[i]") ? entry_.rank.value_or(is_contraction ? 2 : 4) : 1;
+        const int count =
+            contains(read.statement, read.name + "[i]") ? entry_.rank.value_or(is_contraction ? 2 : 4) : 1;
         for (int turn = 0; turn < count; ++turn) {
             Parameter parameter = described(read, form.size() + 1);
             parameter.preset = is_contraction ? "32" : parameter.preset;
@@ -210,15 +212,17 @@ private:
         const std::vector<int> defaults = convolution_defaults();
         const int rank = std::clamp(entry_.rank.value_or(defaults[0]), 1, 3);
         const auto add = [&](const std::string& name, std::size_t which) {
-            place(form, {.name = name,
-                         .preset = which < defaults.size() ? std::optional(std::to_string(defaults[which])) : std::nullopt});
+            place(form,
+                  {.name = name,
+                   .preset = which < defaults.size() ? std::optional(std::to_string(defaults[which])) : std::nullopt});
         };
         // A program that starts the shared parser one place early takes the rank for G too, and ignores a last value.
         const bool starts_early = *survey_.convolution < end;
         for (std::size_t which = starts_early ? 2 : 1; which <= 4; ++which) {
             add(std::string(1, " GNKC"[which]), which);
         }
-        const std::array patterns = {"{0}", "{1}i", "conv_stride_{1}", "conv_dilation_{1}", "in_left_pad_{1}", "in_right_pad_{1}"};
+        const std::array patterns = {
+            "{0}", "{1}i", "conv_stride_{1}", "conv_dilation_{1}", "in_left_pad_{1}", "in_right_pad_{1}"};
         for (std::size_t kind = 0; kind < patterns.size(); ++kind) {
             for (int axis = 3 - rank; axis < 3; ++axis) {
                 add(fmt::format(fmt::runtime(patterns[kind]), "ZYX"[axis], "DHW"[axis]), 5 + kind);
@@ -245,7 +249,8 @@ void read_positionals(std::string_view code, const EntryPoint& entry, Interface&
     }
     FormBuilder(code, entry, interface).build();
     // Lists of sizes have one item for each group.
-    if (std::ranges::any_of(interface.parameters, [](const auto& p) { return p.is_list && p.spelling == Spelling::position; })) {
+    if (std::ranges::any_of(interface.parameters,
+                            [](const auto& p) { return p.is_list && p.spelling == Spelling::position; })) {
         interface.parameters.push_back({"groups", Spelling::implied});
     }
 }

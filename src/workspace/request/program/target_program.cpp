@@ -14,7 +14,8 @@ Interface interface_of(const Entry& entry, const Path& source_folder, std::optio
                               {entry.operation->function, 2, rank});
     }
     for (const Path& source : entry.target->sources) {
-        if (const std::string text = text_with_local_headers(source, *entry.target, source_folder); RE2::PartialMatch(text, main)) {
+        if (const std::string text = text_with_local_headers(source, *entry.target, source_folder);
+            RE2::PartialMatch(text, main)) {
             return read_interface(text, {.rank = rank});
         }
     }

@@ -24,7 +24,8 @@ Usage::Usage(std::string_view text) {
 std::string Usage::help_for(const std::string& variable, std::size_t index) const {
     const Strings words = vocabulary().words_of_identifier(variable);
     const auto fit = [&](const Entry& entry) {
-        const auto shared = std::ranges::count_if(words, [&](const auto& word) { return word.size() > 1 && contains(entry.title, word); });
+        const auto shared = std::ranges::count_if(
+            words, [&](const auto& word) { return word.size() > 1 && contains(entry.title, word); });
         const auto distance = std::abs(static_cast<int>(entry.index) - static_cast<int>(index));
         return std::pair{distance <= 1 ? shared : 0, -distance};
     };
@@ -32,7 +33,8 @@ std::string Usage::help_for(const std::string& variable, std::size_t index) cons
     return best == entries_.end() || (fit(*best).first == 0 && best->index != index) ? "" : best->text;
 }
 
-std::vector<Choice> enumerated_choices(std::string_view code, std::string_view statement, std::vector<Choice> described) {
+std::vector<Choice> enumerated_choices(std::string_view code, std::string_view statement,
+                                       std::vector<Choice> described) {
     static const RE2 cast(R"(static_cast<(?:\w+::)*([A-Z]\w+)>)");
     static const RE2 enumerator(R"((\w+)\s*(?:=\s*(\d+))?\s*(?:,|$))");
     std::string type;

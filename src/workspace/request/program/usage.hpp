@@ -25,6 +25,7 @@ private:
 
 /// Where `statement` casts to an enumeration: the enumerators that the code goes on to handle, each meaning its name
 /// and then what `described` says of it. Otherwise `described`.
-std::vector<Choice> enumerated_choices(std::string_view code, std::string_view statement, std::vector<Choice> described);
+std::vector<Choice> enumerated_choices(std::string_view code, std::string_view statement,
+                                       std::vector<Choice> described);
 
 } // namespace ckit::workspace::request
