@@ -104,28 +104,28 @@ fillers: [a, all, also, an, and, any, are, as, at, be, both, by, can, case, ck, 
 #   small      the largest value that it gets on the simulator; this also marks it as a size
 #   needs      the value of a CMake list option that must be built for it
 roles:
-  verify: {names: v|verify|validate|(do)?verification, say: [verify, check, checking], named: 1, usual: 1}
-  init: {names: init(method)?, say: [init, init method], usual: 1}
+  verify: {names: 'v|verify|validate|(do)?verification', say: [verify, check, checking], named: 1, usual: 1}
+  init: {names: 'init(method)?', say: [init, init method], usual: 1}
   log: {names: dolog, say: [print tensor, print value, log], named: 1, usual: 0}
-  time: {names: time(kernel)?, say: [time, benchmark, benchmarking, performance], named: 1, usual: 1, simulator: 0}
-  warmup: {names: n?warmup|coldniters, say: [warmup, warmup iteration, warmup run, cold iteration], usual: 1,
+  time: {names: 'time(kernel)?', say: [time, benchmark, benchmarking, performance], named: 1, usual: 1, simulator: 0}
+  warmup: {names: 'n?warmup|coldniters', say: [warmup, warmup iteration, warmup run, cold iteration], usual: 1,
            simulator: 0}
-  repeat: {names: n?repeat|n?iters?, say: [repeat, iteration, iter, repetition, timed run, time iteration, times],
+  repeat: {names: 'n?repeat|n?iters?', say: [repeat, iteration, iter, repetition, timed run, time iteration, times],
            usual: 10, simulator: 1}
   rotating: {names: rotating, say: [rotating buffer, mb rotating buffer, mb], usual: 0}
   kernel_name: {names: kname, say: [print the kernel name, show the kernel name, printing the kernel name,
                                     print kernel name, kernel name], named: 1}
-  data_type: {names: prec|preci|d(ata)?type, say: [prec, precision, dtype, data type, datatype, type]}
+  data_type: {names: 'prec|preci|d(ata)?type', say: [prec, precision, dtype, data type, datatype, type]}
   compute_type: {names: computedatatype}
-  layout: {names: (in|wei|out)?layout}
+  layout: {names: '(in|wei|out)?layout'}
   operand_layout: {names: "[abcv]layout"}
-  dimensions: {names: numdim(spatial|mnk), usual: 2}
+  dimensions: {names: 'numdim(spatial|mnk)', usual: 2}
 
   # Convolution and pooling
-  images: {names: n, beside: hi|h, say: [batch, image], usual: 128}
+  images: {names: n, beside: 'hi|h', say: [batch, image], usual: 128}
   out_channels: {names: k, beside: hi, say: [output channel, out channel, filter count], usual: 256}
   channels: {names: c, say: [channel, input channel, in channel], usual: 192}
-  groups: {names: g|groups|groupcount, say: [group], usual: 1, small: 2}
+  groups: {names: 'g|groups|groupcount', say: [group], usual: 1, small: 2}
   filter: {names: "[zyx]|wsize", say: [filter, window, kernel], usual: 3}
   image: {names: "[dhw]i", say: [input, image, spatial, feature map, resolution], usual: 28}
   extent: {names: "[hw]", beside: w, say: [input, image, spatial], usual: 16, small: 4}
@@ -134,19 +134,19 @@ roles:
   pad: {names: "in(left|right)pad[dhw]|pad[12]", say: [pad], usual: 0}
 
   # Attention
-  heads: {names: h|nheads?|numheads, help: head, say: [head, query head, q head, nhead, num head], small: 2}
-  kv_heads: {names: hk|nheadsk, say: [kv head, key value head, k v head, key head, k head, nhead k]}
-  seqlen: {names: s|seqlenq?, help: seq, say: [seqlen, seqlen q, q seqlen, query seqlen, query length, token, sq],
+  heads: {names: 'h|nheads?|numheads', help: head, say: [head, query head, q head, nhead, num head], small: 2}
+  kv_heads: {names: 'hk|nheadsk', say: [kv head, key value head, k v head, key head, k head, nhead k]}
+  seqlen: {names: 's|seqlenq?', help: seq, say: [seqlen, seqlen q, q seqlen, query seqlen, query length, token, sq],
            small: 256}
-  kv_seqlen: {names: sk|seqlenk, say: [seqlen k, seqlen kv, kv seqlen, k seqlen, key seqlen, key length, kv length]}
+  kv_seqlen: {names: 'sk|seqlenk', say: [seqlen k, seqlen kv, kv seqlen, k seqlen, key seqlen, key length, kv length]}
   new_tokens: {names: sknew, say: [new token, new key, new kv token, seqlen knew], needs: appendkv}
-  hdim: {names: d|hdim|headdim, help: dim, say: [hdim, hdim q, hdim qk, dim]}
+  hdim: {names: 'd|hdim|headdim', help: dim, say: [hdim, hdim q, hdim qk, dim]}
   v_hdim: {names: dv, say: [hdim v, v hdim, value hdim]}
   mode: {names: mode, help: group}
   mask: {names: mask}
   bias: {names: bias}
   bias_gradient: {names: dbias, say: [bias gradient, bias grad], named: 1}
-  dropout: {names: pdrop|dropoutp?, say: [dropout, dropout probability, dropout rate, dropout p], named: 0.1}
+  dropout: {names: 'pdrop|dropoutp?', say: [dropout, dropout probability, dropout rate, dropout p], named: 0.1}
   lse: {names: lse, say: [lse, log sum exp, logsumexp], named: 1}
   in_permute: {names: iperm}
   out_permute: {names: operm}
@@ -158,23 +158,23 @@ roles:
            needs: appendkv}
 
   # Matrices
-  m: {names: ms?, say: [m, row], usual: 1024, small: 256}
-  n: {names: ns?, say: [n, col, hidden], usual: 1024, small: 256}
-  k: {names: ks?, say: [k], usual: 1024, small: 256}
+  m: {names: 'ms?', say: [m, row], usual: 1024, small: 256}
+  n: {names: 'ns?', say: [n, col, hidden], usual: 1024, small: 256}
+  k: {names: 'ks?', say: [k], usual: 1024, small: 256}
   o: {names: o, usual: 128, small: 128}
-  batch: {names: b|batch(count|size)?|g0, say: [batch, batches], usual: 2, small: 2}
+  batch: {names: 'b|batch(count|size)?|g0', say: [batch, batches], usual: 2, small: 2}
   inner_batch: {names: g1, say: [head], usual: 2, small: 2}
   stride: {names: '(batch)?stride[a-h]\d?s?', say: [stride, leading dimension]}
-  split_k: {names: kbatch|splitk, say: [splitk, splitk factor, kbatch, k batch, split], usual: 1}
+  split_k: {names: 'kbatch|splitk', say: [splitk, splitk factor, kbatch, k batch, split], usual: 1}
   stream_k: {names: streamksel, say: [streamk], usual: 1}
-  grid: {names: gridsize|numskblocks, say: [grid], usual: -1}
-  scale: {names: alpha|beta|scale, usual: 1}
-  epsilon: {names: e|eps, help: epsilon, say: [epsilon, eps]}
+  grid: {names: 'gridsize|numskblocks', say: [grid], usual: -1}
+  scale: {names: 'alpha|beta|scale', usual: 1}
+  epsilon: {names: 'e|eps', help: epsilon, say: [epsilon, eps]}
 
   # Tensors of any rank
-  lengths: {names: (in|inout)?lengths?, say: [length, shape, tensor, input, dimension], usual: "16,32,32,64"}
-  axes: {names: reduce(dims)?, say: [reduce dim, reduce over dim, dim, axis, axe, reduce], usual: "0,1,2"}
-  order: {names: (in|out)putdimsorder}
+  lengths: {names: '(in|inout)?lengths?', say: [length, shape, tensor, input, dimension], usual: "16,32,32,64"}
+  axes: {names: 'reduce(dims)?', say: [reduce dim, reduce over dim, dim, axis, axe, reduce], usual: "0,1,2"}
+  order: {names: '(in|out)putdimsorder'}
 
 # Phrases that stand for values. Where two give a role a value, the earlier one wins.
 phrases:
