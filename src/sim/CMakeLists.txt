@@ -4,3 +4,4 @@ ckit_folder(sim OWN_FLAGS USES codeobj gpu report support)
 # says so. Without errno and traps, loops over lanes can be vectorized.
 target_compile_options(ckit_sim PUBLIC -fno-strict-aliasing
     PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math -Wno-psabi)
+set_source_files_properties(matrix/product.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)

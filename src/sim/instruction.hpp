@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace ckit::sim {
@@ -27,6 +28,30 @@ inline constexpr unsigned exec = 126;
 inline constexpr unsigned scc = 128;
 inline constexpr unsigned count = 144; ///< with room for the widest operand at the last place
 } // namespace sreg
+
+struct NamedRegister {
+    std::string_view name;
+    unsigned place;
+    std::uint8_t count;
+};
+
+inline constexpr NamedRegister named_registers[] = {
+    {"vcc", sreg::vcc, 2},
+    {"vcc_lo", sreg::vcc, 1},
+    {"vcc_hi", sreg::vcc + 1, 1},
+    {"exec", sreg::exec, 2},
+    {"exec_lo", sreg::exec, 1},
+    {"exec_hi", sreg::exec + 1, 1},
+    {"flat_scratch", sreg::flat_scratch, 2},
+    {"flat_scratch_lo", sreg::flat_scratch, 1},
+    {"flat_scratch_hi", sreg::flat_scratch + 1, 1},
+    {"xnack_mask", sreg::xnack_mask, 2},
+    {"xnack_mask_lo", sreg::xnack_mask, 1},
+    {"xnack_mask_hi", sreg::xnack_mask + 1, 1},
+    {"m0", sreg::m0, 1},
+    {"scc", sreg::scc, 1},
+    {"src_scc", sreg::scc, 1},
+};
 
 /// Places in Wave::vector: v0 to v255, then a0 to a255.
 namespace vreg {
@@ -64,7 +89,7 @@ struct Operand {
     }
 };
 
-/// The unit that executes an instruction, as hardware counters see it.
+/// The unit that executes an instruction, as hardware counters see it. Those from `valu` on are vector units.
 enum class Category : std::uint8_t {
     salu,
     smem,
@@ -93,10 +118,12 @@ enum Effect : std::uint16_t {
     writes_exec = 1 << 7,
     crosses_lanes = 1 << 8, ///< a lane's result depends on other lanes' sources
     loads = 1 << 9,
-    stores = 1 << 10,     ///< with `loads`, an atomic
-    to_lds = 1 << 11,     ///< a load whose data goes to LDS, not to registers
-    coherent = 1 << 12,   ///< it has sc0, sc1 or glc: the compiler made it of an atomic or volatile access
-    ends_block = 1 << 13, ///< control never falls through to the next instruction
+    stores = 1 << 10,         ///< with `loads`, an atomic
+    to_lds = 1 << 11,         ///< a load whose data goes to LDS, not to registers
+    coherent = 1 << 12,       ///< it has sc0, sc1 or glc: the compiler made it of an atomic or volatile access
+    ends_block = 1 << 13,     ///< control never falls through to the next instruction
+    jumps_relative = 1 << 14, ///< to jump_target()
+    writes_m0 = 1 << 15,
 };
 using Effects = std::uint16_t;
 
@@ -137,6 +164,7 @@ struct Instruction {
     const Description* description = nullptr;
 
     bool has(Effect effect) const { return (effects & effect) != 0; }
+    std::uint64_t jump_target() const { return std::int64_t{address} + 4 + 4 * std::int64_t{immediate}; }
 
     /// `count` bits of the encoding's first 64, from bit `first` up, as the ISA guide numbers them.
     std::uint32_t field(unsigned first, unsigned count) const {

@@ -42,6 +42,12 @@ public:
     /// The mnemonic is LLVM's, without _e32, _e64, _dpp or _sdwa.
     void add(std::string mnemonic, const Definition& definition);
 
+    /// A copy that lives as long as the set, for a definition's detail.
+    template <typename T>
+    const T* keep(T detail) {
+        return static_cast<const T*>(details_.emplace_back(std::make_shared<T>(std::move(detail))).get());
+    }
+
     /// Null for an instruction that is not implemented.
     const Definition* find(std::string_view mnemonic) const;
 
@@ -49,6 +55,7 @@ public:
 
 private:
     std::unordered_map<std::string, Definition> definitions_;
+    std::vector<std::shared_ptr<const void>> details_;
 };
 
 /// Made on first use.

@@ -17,6 +17,9 @@ namespace ckit::sim {
 inline constexpr std::uint32_t lds_aperture = 0x1000'0000;
 inline constexpr std::uint32_t scratch_aperture = 0x2000'0000;
 
+/// The second word of the buffer descriptor through which gfx90a reaches scratch: swizzled, at no host's address.
+inline constexpr std::uint32_t scratch_descriptor_word = 0x8000'ffff;
+
 enum class MemoryKind {
     device,
     managed,
@@ -75,7 +78,7 @@ public:
     std::shared_ptr<const MemoryMap> map() const;
 
 private:
-    void forget_oldest_freed();
+    Allocation insert(const Allocation& allocation);
 
     mutable std::mutex mutex_;
     std::map<std::uint64_t, Allocation> allocations_;
@@ -83,6 +86,7 @@ private:
     mutable std::shared_ptr<const MemoryMap> map_; ///< null after a change
     std::uint64_t count_ = 0;
     std::uint64_t bytes_in_use_ = 0;
+    std::uint64_t freed_bytes_ = 0;
 };
 
 } // namespace ckit::sim

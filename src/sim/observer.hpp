@@ -35,6 +35,9 @@ class WorkgroupObserver {
 public:
     virtual ~WorkgroupObserver() = default;
 
+    /// If no observer of a workgroup does, its waves run at full speed, and may skip the next three calls.
+    virtual bool watches_instructions() const { return true; }
+
     /// A wave's last instruction is s_endpgm. While VGPRs are indexed, the instruction is a copy with the true
     /// operands.
     virtual void before(const Wave& /*wave*/, const Instruction& /*instruction*/) {}

@@ -20,14 +20,20 @@ namespace ckit::sim {
 
 bool use_avx2();
 
-template <Handler body>
-CKIT_AVX2 [[gnu::flatten]] void with_avx2(Wave& wave, const Instruction& instruction) {
-    body(wave, instruction);
-}
+template <auto body>
+struct Avx2Build;
 
-/// The best build for this CPU of a CKIT_INLINE handler, which is written as plain loops over lanes.
-template <Handler body>
-Handler simd() {
+template <typename... Arguments, void (*body)(Arguments...)>
+struct Avx2Build<body> {
+    CKIT_AVX2 [[gnu::flatten]] static void call(Arguments... arguments) { body(arguments...); }
+};
+
+template <auto body>
+inline constexpr decltype(body) with_avx2 = Avx2Build<body>::call;
+
+/// The best build for this CPU of a CKIT_INLINE handler or other procedure, which is written as plain loops over lanes.
+template <auto body>
+decltype(body) simd() {
 #if CKIT_HAS_AVX2
     if (use_avx2()) {
         return with_avx2<body>;

@@ -67,6 +67,11 @@ struct Mode {
     bool dx10_clamp() const { return (bits >> 8) & 1; }
     bool ieee() const { return (bits >> 9) & 1; }
     bool fp16_overflow() const { return (bits >> 23) & 1; }
+
+    static constexpr std::uint32_t register_index_bit = 1U << 27;
+    static constexpr std::uint32_t vector_skip_bit = 1U << 28;
+    bool indexes_registers() const { return (bits & register_index_bit) != 0; }
+    bool skips_vector() const { return (bits & vector_skip_bit) != 0; }
 };
 
 struct Workgroup {
@@ -74,7 +79,8 @@ struct Workgroup {
     std::array<unsigned, 3> id{};
     std::uint64_t number = 0; ///< x runs fastest
     std::span<Wave> waves;
-    std::span<std::uint8_t> lds;
+    std::span<std::uint8_t> lds;   ///< as asked for
+    std::size_t lds_allocated = 0; ///< in whole granules: accesses up to here are invalid, but work
     std::span<const std::unique_ptr<WorkgroupObserver>> observers;
 };
 
@@ -91,26 +97,37 @@ struct Range {
 struct Wave {
     enum class State : std::uint8_t {
         running,
-        indexing, ///< running, between s_set_gpr_idx_on and s_set_gpr_idx_off
-        yielded,  ///< its time slice is used up, or it sleeps
+        modal,   ///< running, while its mode indexes registers or skips vector instructions
+        yielded, ///< its time slice is used up
         at_barrier,
         ended,
+    };
+
+    static constexpr int full_slice = 4096;
+    static constexpr int poll_cost = full_slice / 16;
+
+    struct Poll {
+        const Instruction* instruction = nullptr;
+        std::uint64_t address = 0;
     };
 
     const Instruction* next = nullptr; ///< already past the instruction that is executing
     Lanes* vector = nullptr;           ///< vreg::count of them
     State state = State::running;
     bool observed = false;
-    bool polled = false; ///< it slept or made a coherent access in this time slice
+    bool polled = false; ///< it slept, or read the same flag again, in this time slice
     Mode mode;
     gpu::Arch arch{};
-    std::int32_t slice = 0; ///< backward jumps left before it yields
+    std::int32_t slice = 0; ///< jumps left before it yields
     std::array<std::uint32_t, sreg::count> scalar{};
 
     Workgroup* group = nullptr;
     unsigned number = 0;           ///< in its workgroup; lane L is work-item 64 * number + L
     std::span<Lanes> scratch;      ///< dword D of lane L is scratch[D][L]
     std::array<Range, 4> ranges{}; ///< of the allocations that it used last
+    Poll last_poll;                ///< its last coherent load
+
+    void resume() { state = mode.indexes_registers() || mode.skips_vector() ? State::modal : State::running; }
 
     std::uint64_t pair(unsigned place) const {
         std::uint64_t value = 0;

@@ -1,0 +1,82 @@
+// This file alone is compiled with contraction, so that `sum + a * b` is one instruction where the CPU has it.
+#include "sim/matrix/product.hpp"
+
+#include "sim/simd.hpp"
+
+#include <cmath>
+
+namespace ckit::sim {
+namespace {
+
+using Eight = float __attribute__((vector_size(32), aligned(32)));
+
+/// Four rows of 16 columns stay in eight SIMD registers while k runs.
+template <unsigned size, unsigned groups>
+CKIT_INLINE void multiply_tile(const float* __restrict a, const float* __restrict b, unsigned items,
+                               float* __restrict d) {
+    Eight sums[4][2];
+    for (unsigned row = 0; row < 4; ++row) {
+        std::memcpy(&sums[row][0], d + row * lane_count, sizeof(Eight));
+        std::memcpy(&sums[row][1], d + row * lane_count + 8, sizeof(Eight));
+    }
+    for (const float* const end = a + items * lane_count; a != end; a += lane_count, b += lane_count) {
+#pragma GCC unroll 4
+        for (unsigned group = 0; group < groups; ++group) {
+            const Eight left = *reinterpret_cast<const Eight*>(b + group * size);
+            const Eight right = *reinterpret_cast<const Eight*>(b + group * size + 8);
+#pragma GCC unroll 4
+            for (unsigned row = 0; row < 4; ++row) {
+                sums[row][0] += a[group * size + row] * left;
+                sums[row][1] += a[group * size + row] * right;
+            }
+        }
+    }
+    for (unsigned row = 0; row < 4; ++row) {
+        std::memcpy(d + row * lane_count, &sums[row][0], sizeof(Eight));
+        std::memcpy(d + row * lane_count + 8, &sums[row][1], sizeof(Eight));
+    }
+}
+
+template <unsigned size, unsigned groups>
+CKIT_INLINE void multiply(const float* a, const float* b, unsigned items, float* d) {
+    for (unsigned i = 0; i < size; i += 4) {
+        for (unsigned j = 0; j < size; j += 16) {
+            multiply_tile<size, groups>(a + i, b + j, items, d + row_offset(size, i) + j);
+        }
+    }
+}
+
+template <unsigned size, unsigned groups>
+CKIT_INLINE void multiply_fused(const float* __restrict a, const float* __restrict b, unsigned items,
+                                float* __restrict d) {
+    for (unsigned step = 0; step < items * groups; ++step) {
+        const unsigned at = step / groups * lane_count + step % groups * size;
+        for (unsigned i = 0; i < size; ++i) {
+            float* const row = d + row_offset(size, i);
+            for (unsigned j = 0; j < size; ++j) {
+                row[j] = std::fma(a[at + i], b[at + j], row[j]);
+            }
+        }
+    }
+}
+
+// Products of narrower types are exact in f32, so only those of f32 need a CPU without FMA to work harder.
+template <unsigned size, unsigned groups>
+Product choose(gpu::MatrixType input) {
+    const bool lacks_fma = CKIT_HAS_AVX2 != 0 && !use_avx2();
+    return input == gpu::MatrixType::f32 && lacks_fma ? multiply_fused<size, groups> : simd<multiply<size, groups>>();
+}
+
+} // namespace
+
+Product multiplier(unsigned size, unsigned groups, gpu::MatrixType input) {
+    if (size == 4) {
+        return simd<multiply_fused<4, 1>>();
+    }
+    if (size == 16) {
+        return groups == 1 ? choose<16, 1>(input) : choose<16, 4>(input);
+    }
+    return groups == 1 ? choose<32, 1>(input) : choose<32, 2>(input);
+}
+
+} // namespace ckit::sim

@@ -1,0 +1,21 @@
+// The micro-kernel under the matrix instructions: D += A × B, with D in place in its registers.
+#pragma once
+
+#include "sim/matrix/unpack.hpp"
+
+namespace ckit::sim {
+
+/// One block. `a` and `b` point at its first lane in unpacked inputs of `items` values a lane, and `d` at its first
+/// element. Each element takes its products one by one, rounding each sum to f32.
+using Product = void (*)(const float* a, const float* b, unsigned items, float* d);
+
+/// For blocks of `size` × `size`, whose values along k are spread over `groups` groups of `size` lanes.
+Product multiplier(unsigned size, unsigned groups, gpu::MatrixType input);
+
+/// Where row `i` of a block of D starts, in floats from the block's first.
+constexpr unsigned row_offset(unsigned size, unsigned i) {
+    const unsigned across = lane_count / size;
+    return (i / 4 / across * 4 + i % 4) * lane_count + i / 4 % across * size;
+}
+
+} // namespace ckit::sim

@@ -1,0 +1,102 @@
+#include "sim/matrix/unpack.hpp"
+
+#include "sim/formats.hpp"
+#include "sim/simd.hpp"
+
+#if CKIT_HAS_AVX2
+#include <immintrin.h>
+#endif
+
+namespace ckit::sim {
+namespace {
+
+template <unsigned bits, float (*convert)(std::uint32_t)>
+CKIT_INLINE void unpack(const Lanes* __restrict registers, unsigned count, Floats* __restrict items) {
+    for (unsigned item = 0; item < 32 * count / bits; ++item) {
+        const Lanes& low = registers[item * bits / 32];
+        const Lanes& high = registers[(item * bits + bits - 1) / 32];
+        const unsigned shift = item * bits % 32;
+        for (unsigned lane = 0; lane < lane_count; ++lane) {
+            const std::uint32_t carried = 32 % bits == 0 ? 0 : high[lane] << (31 - shift) << 1;
+            items[item][lane] = convert(low[lane] >> shift | carried);
+        }
+    }
+}
+
+template <const FloatFormat& format>
+CKIT_INLINE float from_format(std::uint32_t code) {
+    return decode(format, code);
+}
+
+CKIT_INLINE float from_f32(std::uint32_t bits) {
+    return std::bit_cast<float>(bits);
+}
+
+/// Ten bits of the mantissa count.
+CKIT_INLINE float from_xf32(std::uint32_t bits) {
+    return std::bit_cast<float>(bits & 0xffff'e000);
+}
+
+CKIT_INLINE float from_i8(std::uint32_t bits) {
+    return static_cast<float>(static_cast<std::int32_t>(bits << 24) >> 24);
+}
+
+template <const FloatFormat& format>
+Unpack of_format() {
+    return simd<unpack<format.width(), from_format<format>>>();
+}
+
+#if CKIT_HAS_AVX2
+CKIT_AVX2 void unpack_halves(const Lanes* registers, unsigned count, Floats* items) {
+    const __m256i low_then_high =
+        _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15));
+    for (unsigned at = 0; at < count; ++at) {
+        for (unsigned lane = 0; lane < lane_count; lane += 8) {
+            const __m256i pairs = _mm256_load_si256(reinterpret_cast<const __m256i*>(&registers[at][lane]));
+            const __m256i sorted = _mm256_permute4x64_epi64(_mm256_shuffle_epi8(pairs, low_then_high), 0b11'01'10'00);
+            _mm256_store_ps(&items[2 * at][lane], _mm256_cvtph_ps(_mm256_castsi256_si128(sorted)));
+            _mm256_store_ps(&items[2 * at + 1][lane], _mm256_cvtph_ps(_mm256_extracti128_si256(sorted, 1)));
+        }
+    }
+}
+#endif
+
+Unpack of_halves() {
+#if CKIT_HAS_AVX2
+    if (use_avx2()) {
+        return unpack_halves;
+    }
+#endif
+    return unpack<16, from_format<formats::f16>>;
+}
+
+} // namespace
+
+Unpack unpacker(gpu::MatrixType type, gpu::Arch arch) {
+    using enum gpu::MatrixType;
+    const bool ocp = arch == gpu::Arch::gfx950;
+    switch (type) {
+    case f16:
+        return of_halves();
+    case bf16:
+        return of_format<formats::bf16>();
+    case fp8:
+        return ocp ? of_format<formats::fp8_ocp>() : of_format<formats::fp8_fnuz>();
+    case bf8:
+        return ocp ? of_format<formats::bf8_ocp>() : of_format<formats::bf8_fnuz>();
+    case fp6:
+        return of_format<formats::fp6>();
+    case bf6:
+        return of_format<formats::bf6>();
+    case fp4:
+        return of_format<formats::fp4>();
+    case i8:
+        return simd<unpack<8, from_i8>>();
+    case xf32:
+        return simd<unpack<32, from_xf32>>();
+    default:
+        return simd<unpack<32, from_f32>>();
+    }
+}
+
+} // namespace ckit::sim
