@@ -15,12 +15,6 @@ using ops::Parameter;
 using ops::Placement;
 using ops::ValueType;
 
-std::vector<Parameter> all_parameters(const Operation* operation) {
-    auto parameters = operation != nullptr ? operation->parameters : std::vector<Parameter>();
-    std::ranges::copy(ops::common_parameters(), std::back_inserter(parameters));
-    return parameters;
-}
-
 bool takes_next_word(const std::string& word, const std::vector<Parameter>& parameters) {
     return std::ranges::any_of(parameters, [&](const Parameter& parameter) {
         return parameter.placement == Placement::option && parameter.type != ValueType::flag &&
@@ -53,7 +47,7 @@ std::string take_command(const ops::Table& table, Strings& words) {
 
 /// Takes out the words that belong to the user's program or command.
 Strings take_trailing(const Operation& operation, Placement placement, Strings& words) {
-    const auto parameters = all_parameters(&operation);
+    const auto parameters = all_parameters(operation);
     auto positionals = std::ranges::count(parameters, Placement::positional, &Parameter::placement);
     Strings own;
     Strings trailing;
@@ -175,10 +169,6 @@ Invocation parse_arguments(const Operation& operation, Strings words, bool& json
 }
 
 } // namespace
-
-std::string flag_of(const Parameter& parameter) {
-    return "--" + replace_all(parameter.name, "_", "-");
-}
 
 Invocation parse(const ops::Table& table, const Strings& words, bool& json) {
     auto rest = words;

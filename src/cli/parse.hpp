@@ -14,7 +14,4 @@ struct Invocation {
 /// `json` is set as soon as --json is seen, so that a usage error can honour it. Throws a usage Error.
 Invocation parse(const ops::Table& table, const Strings& words, bool& json);
 
-/// "--build-dir" for build_dir.
-std::string flag_of(const ops::Parameter& parameter);
-
 } // namespace ckit::cli

@@ -64,6 +64,8 @@ public:
     Define& tool(std::string name) { return set(operation_.tool, std::move(name)); }
     Define& effect(Effect effect) { return set(operation_.effect, effect); }
     Define& forward(std::string prefix) { return set(operation_.forwarded_prefix, std::move(prefix)); }
+    /// The operation may take minutes, so it can run as a job: it gains the flag --background.
+    Define& long_running() { return set(operation_.is_long, true); }
     Define& example(std::string line) {
         operation_.examples.push_back(std::move(line));
         return *this;
@@ -73,6 +75,9 @@ public:
     template <typename Result, typename Exit = Status>
     Operation run(Result (*work)(const Session&, const Arguments&), std::string (*render)(const Result&),
                   Exit (*status)(const Result&) = nullptr) {
+        if (operation_.is_long) {
+            operation_.parameters.push_back(background_parameter());
+        }
         operation_.blank_result = [] { return Json(Result{}); };
         operation_.run = [work, render, status, setters = std::move(setters_)](const Session& session,
                                                                                const Json& given) {

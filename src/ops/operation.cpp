@@ -1,5 +1,6 @@
 #include "ops/operation.hpp"
 
+#include "host/jobs.hpp"
 #include "support/paths.hpp"
 #include "workspace/unsettled.hpp"
 
@@ -52,11 +53,9 @@ void check_value(const Parameter& parameter, const Json& value) {
 
 /// Returns the arguments without nulls, and with a lone string made a list where a list is taken.
 Json checked(const Operation& operation, const Json& given) {
-    auto parameters = operation.parameters;
-    std::ranges::copy(common_parameters(), std::back_inserter(parameters));
     Json arguments = Json::object();
     Strings names;
-    for (const auto& parameter : parameters) {
+    for (const auto& parameter : all_parameters(operation)) {
         names.push_back(parameter.name);
         auto value = given.value(parameter.name, Json());
         if (parameter.type == ValueType::texts && value.is_string()) {
@@ -119,6 +118,48 @@ std::vector<Parameter> common_parameters() {
     };
 }
 
+std::vector<Parameter> all_parameters(const Operation& operation) {
+    auto parameters = operation.parameters;
+    std::ranges::copy(common_parameters(), std::back_inserter(parameters));
+    return parameters;
+}
+
+Parameter background_parameter() {
+    return {"background", "run as a job that outlives this call, and answer with its id", ValueType::flag};
+}
+
+std::string flag_of(const Parameter& parameter) {
+    return "--" + replace_all(parameter.name, "_", "-");
+}
+
+std::string start_as_job(const Operation& operation, const Json& arguments, host::Host& local) {
+    const auto valid = checked(operation, arguments);
+    auto words = split(operation.name);
+    Strings trailing{"--"};
+    for (const auto& parameter : all_parameters(operation)) {
+        for (const auto& item : parameter.name == "background" ? Json() : valid.value(parameter.name, Json())) {
+            const auto text = item.is_string() ? item.get<std::string>() : item.dump();
+            if (parameter.type == ValueType::flag) {
+                append(words, item ? Strings{flag_of(parameter)} : Strings{});
+            } else if (parameter.placement == Placement::option) {
+                append(words, {flag_of(parameter), text});
+            } else if (parameter.placement != Placement::positional) {
+                trailing.push_back(text);
+            } else if (text.starts_with('-')) {
+                throw Error(Status::usage, fmt::format("{} cannot start with a hyphen: {}", parameter.name, text),
+                            "give a program's own arguments in args, and a file as ./NAME");
+            } else {
+                words.push_back(text);
+            }
+        }
+    }
+    const auto title = "ckit " + shell_join(words);
+    Command command{.arguments = {own_executable(), "--json"}, .directory = fs::current_path()};
+    append(command.arguments, words);
+    append(command.arguments, trailing.size() > 1 ? trailing : Strings());
+    return host::start_job(local, command, title);
+}
+
 Outcome outcome_of(const Error& error) {
     return {{{"error", {{"cause", error.cause()}, {"next_step", error.next_step()}}}},
             fmt::format("error: {}\n  try: {}\n", error.cause(), error.next_step()),
@@ -128,7 +169,12 @@ Outcome outcome_of(const Error& error) {
 Outcome invoke(const Operation& operation, const Json& arguments, const Front& front) {
     try {
         const auto valid = checked(operation, arguments);
-        return operation.run(open_session(valid, front), valid);
+        const auto session = open_session(valid, front);
+        if (operation.is_long && valid.value("background", false)) {
+            const auto job = start_as_job(operation, valid, *session.local);
+            return {{{"job", job}}, fmt::format("started job {0}: `ckit job follow {0}` shows it\n", job)};
+        }
+        return operation.run(session, valid);
     } catch (const workspace::UnsettledRequest& error) {
         auto outcome = outcome_of(error);
         outcome.json["target"] = nullptr;

@@ -50,6 +50,7 @@ struct Operation {
     Strings examples; ///< whole command lines
     std::vector<Parameter> parameters;
     Effect effect = Effect::reads;
+    bool is_long = false;
     /// Unknown options that start with this, such as "--gtest_", join the trailing arguments.
     std::string forwarded_prefix;
     std::function<Json()> blank_result; ///< has every key of a result, each with a value of its type or null
@@ -64,6 +65,15 @@ Table make_table();
 /// The parameters that every operation takes: directory, gpu, on, timeout and sim.
 std::vector<Parameter> common_parameters();
 
+/// The operation's own, then the common ones.
+std::vector<Parameter> all_parameters(const Operation& operation);
+
+/// The flag of a long operation that starts it as a job, and answers with {"job": ID} at once.
+Parameter background_parameter();
+
+/// "--build-dir" for build_dir.
+std::string flag_of(const Parameter& parameter);
+
 /// What a front gives to one call.
 struct Front {
     std::stop_token stop;
@@ -75,6 +85,9 @@ struct Front {
 /// Checks the arguments, the common ones too, and runs the operation. Any error becomes an outcome whose JSON is
 /// {"error": {"cause", "next_step"}}.
 Outcome invoke(const Operation& operation, const Json& arguments, const Front& front);
+
+/// Starts `ckit OPERATION --json` with these arguments as a job of this machine, and returns the job's id.
+std::string start_as_job(const Operation& operation, const Json& arguments, host::Host& local);
 
 Outcome outcome_of(const Error& error);
 

@@ -12,6 +12,9 @@ struct SubjectArguments {
     Strings define;
     Strings cxx_flag;
     std::optional<std::string> build_dir;
+    std::optional<std::string> preset;
+    bool full = false;
+    int jobs = 0;
 
     workspace::Subject subject() const;
 };
@@ -25,7 +28,12 @@ Define<Arguments> define_with_subject(const std::string& name, std::string summa
         .letter('D')
         .option(&SubjectArguments::cxx_flag, "cxx_flag", "one more compiler flag for a source file")
         .option(&SubjectArguments::build_dir, "build_dir", "the build folder (default: CK_BUILD_DIR, or build)")
-        .effect(Effect::writes);
+        .option(&SubjectArguments::preset, "preset", "a CMake preset of the checkout")
+        .option(&SubjectArguments::full, "full", "build all of a program's kernel instances, not only those that a run asks for")
+        .option(&SubjectArguments::jobs, "jobs", "compilers at a time (default: by cores and free memory)")
+        .letter('j')
+        .effect(Effect::writes)
+        .long_running();
     return define;
 }
 

@@ -1,0 +1,182 @@
+#include "workspace/launch.hpp"
+
+#include "support/paths.hpp"
+#include "toolchain/toolchain.hpp"
+#include "triage/triage.hpp"
+#include "workspace/build/instance_source.hpp"
+#include "workspace/log.hpp"
+
+#include <fmt/format.h>
+
+#include <random>
+
+namespace ckit::workspace {
+namespace {
+
+constexpr Seconds default_timeout{30 * 60};
+constexpr std::size_t kept_output = 12000;
+
+// The stand-in library goes first on the host's own library path, which only the host knows.
+constexpr auto simulator_script = R"sh(mkdir -p "$CKIT_SIM_RECORDS"
+export LD_LIBRARY_PATH="$1${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"; shift; exec "$@")sh";
+
+/// The start and the end of a stream of any length.
+class Excerpt {
+public:
+    void add(std::string_view chunk) {
+        const auto room = kept_output / 2 - head_.size();
+        head_ += chunk.substr(0, room);
+        tail_ += chunk.substr(std::min(room, chunk.size()));
+        if (const auto excess = std::ssize(tail_) - static_cast<std::ptrdiff_t>(kept_output / 2); excess > 0) {
+            tail_.erase(0, excess);
+            left_out_ += excess;
+        }
+    }
+
+    std::string text() const {
+        return left_out_ == 0 ? head_ + tail_
+                              : fmt::format("{}\n[... {} left out: see the log ...]\n{}", head_, count_of(left_out_, "byte"), tail_);
+    }
+
+private:
+    std::string head_;
+    std::string tail_;
+    std::uint64_t left_out_ = 0;
+};
+
+/// One program's run: takes its output as it comes, and makes the result.
+class Observation {
+public:
+    Observation(host::Host& host, const Launch& launch, const Destination& destination)
+        : host_(&host), log_(launch.target.value_or(launch.command.arguments[0])),
+          lines_([this](std::string_view line) { read(line); }) {
+        const auto& words = launch.command.arguments;
+        result_ = {.device = destination.simulated ? "simulator" : "gpu",
+                   .gpu = destination.gpu.target,
+                   .target = launch.target,
+                   .program = words[0],
+                   .args = {words.begin() + 1, words.end()},
+                   .log = log_.path()};
+    }
+
+    void feed(std::string_view chunk) {
+        log_.write(chunk);
+        excerpt_.add(chunk);
+        lines_.feed(chunk);
+    }
+
+    RunResult finish(const host::TaskResult& task, const std::optional<Path>& records) {
+        feed(task.completion.out);
+        lines_.finish();
+        result_.output = host_->localize(excerpt_.text());
+        result_.exit_status = task.completion.status;
+        if (records) {
+            constexpr auto collect = R"(for f in "$1"/*.jsonl; do [ ! -f "$f" ] || { cat "$f"; echo; }; done; rm -rf "$1")";
+            report::read_records(host_->localize(host_->output({{"sh", "-c", collect, "sh", *records}})), result_.records);
+        }
+        const auto [verdict, reason] = judgement(task);
+        result_.verdict = verdict;
+        result_.reason = reason;
+        if (status_of(result_) != Status::success && result_.wanted_instances.empty() && result_.records.faults.empty()) {
+            diagnose();
+        }
+        return std::move(result_);
+    }
+
+private:
+    void read(std::string_view line) {
+        judge_.read(line);
+        if (const auto source = wanted_source(line); source && !contains(result_.wanted_instances, *source)) {
+            result_.wanted_instances.push_back(*source);
+        }
+    }
+
+    Judgement judgement(const host::TaskResult& task) const {
+        using host::JobState;
+        if (!result_.records.faults.empty()) {
+            const auto& fault = result_.records.faults.front();
+            const auto place = fault.file.empty() ? "" : fmt::format("{}:{}: ", fault.file, fault.line);
+            const auto kernel = fault.kernel.empty() ? "" : ", in " + cut_middle(fault.kernel, 200);
+            return {fault.kind == "deadlock" ? Verdict::timeout : Verdict::crash,
+                    replace_all(place + fault.message + kernel, "\n", " ")};
+        }
+        if (task.state != JobState::finished && task.state != JobState::timed_out) {
+            return {task.state == JobState::out_of_time ? Verdict::timeout : Verdict::fail,
+                    fmt::format("its job: {} {}", to_string(task.state), task.detail)};
+        }
+        return judge_.decide(task.completion);
+    }
+
+    void diagnose() {
+        if (const auto report = triage::diagnose_file(log_.path()); report.known()) {
+            result_.diagnoses = report.diagnoses;
+            result_.diagnosis = triage::to_text(report);
+        }
+    }
+
+    host::Host* host_;
+    Log log_;
+    Judge judge_;
+    Excerpt excerpt_;
+    LineSplitter lines_;
+    RunResult result_;
+};
+
+Command command_for(const Session& session, const Launch& launch, const RunOptions& options) {
+    auto command = launch.command;
+    command.arguments.insert(command.arguments.begin(), options.wrapper.begin(), options.wrapper.end());
+    command.environment.insert(options.environment.begin(), options.environment.end());
+    command.streams = Streams::merged;
+    command.timeout = session.timeout.value_or(default_timeout);
+    command.work = Work::gpu;
+    return command;
+}
+
+void put_on_simulator(Command& command, const Path& library, const std::string& gpu, const Path& records) {
+    command.arguments.insert(command.arguments.begin(), {"sh", "-c", simulator_script, "sh", library});
+    command.environment[report::gpu_variable] = without_features(gpu);
+    command.environment[report::records_variable] = records;
+    if (const auto threads = environment_variable(report::threads_variable)) {
+        command.environment.emplace(report::threads_variable, *threads);
+    }
+    command.work = Work::build;
+}
+
+} // namespace
+
+std::vector<RunResult> launch(const Session& session, const Destination& destination, const std::vector<Launch>& launches,
+                              const RunOptions& options) {
+    auto& host = *session.host;
+    const auto library = destination.simulated ? toolchain::find_simulator(host) : Path();
+    const auto claim = destination.simulated ? host::GpuClaim() : host.claim_gpu(session.timeout);
+
+    std::vector<Command> commands;
+    std::vector<std::optional<Path>> records(launches.size());
+    for (const auto& each : launches) {
+        auto& command = commands.emplace_back(command_for(session, each, options));
+        command.environment.insert(claim.environment.begin(), claim.environment.end());
+        if (destination.simulated) {
+            std::random_device random;
+            auto& folder = records[commands.size() - 1];
+            folder = host.cache_directory() / "records" / fmt::format("{:08x}{:08x}", random(), random());
+            put_on_simulator(command, library, destination.gpu.target, *folder);
+        }
+    }
+
+    const auto what = launches.size() == 1 ? Path(launches[0].command.arguments[0]).filename().string()
+                                           : count_of(launches.size(), "program");
+    session.progress({fmt::format("running {} on the {}", what, destination.simulated ? "simulator" : "GPU")});
+    if (launches.size() == 1) {
+        Observation observation(host, launches[0], destination);
+        commands[0].on_output = [&](std::string_view chunk) { observation.feed(chunk); };
+        return {observation.finish({.completion = host.run(commands[0])}, records[0])};
+    }
+    std::vector<RunResult> results;
+    for (const auto& task : host.run_all(commands)) {
+        const auto at = results.size();
+        results.push_back(Observation(host, launches[at], destination).finish(task, records[at]));
+    }
+    return results;
+}
+
+} // namespace ckit::workspace

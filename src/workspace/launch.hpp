@@ -1,0 +1,23 @@
+// Runs built programs on a GPU or on the simulator, and judges them.
+#pragma once
+
+#include "workspace/destination.hpp"
+#include "workspace/run_result.hpp"
+
+namespace ckit::workspace {
+
+struct RunOptions {
+    std::map<std::string, std::string> environment; ///< such as report::check_variable
+    Strings wrapper;                                ///< goes before the program, such as rocprofv3 and its flags
+};
+
+struct Launch {
+    std::optional<std::string> target;
+    Command command; ///< the program, its arguments, its folder and its variables
+};
+
+/// One result for each, in order. Several go to the host together, which on Slurm makes a job array.
+std::vector<RunResult> launch(const Session& session, const Destination& destination, const std::vector<Launch>& launches,
+                              const RunOptions& options);
+
+} // namespace ckit::workspace

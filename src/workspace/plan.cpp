@@ -1,0 +1,128 @@
+#include "workspace/plan.hpp"
+
+#include "workspace/unsettled.hpp"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+
+namespace ckit::workspace {
+namespace {
+
+/// One resolution for a request, and one each for several exact names.
+std::vector<Resolution> settle_all(const Checkout& checkout, const Request& request) {
+    const auto words = split(request.text);
+    const bool may_be_names = words.size() > 1 && std::ranges::all_of(words, [&](const std::string& word) {
+        return contains(request.configured, word) || (contains(word, "_") && !contains(word, "="));
+    });
+    std::vector<Resolution> each;
+    for (const auto& word : may_be_names ? words : Strings()) {
+        auto single = request;
+        single.text = word;
+        if (auto resolution = resolve(checkout, single); resolution.target == word) {
+            each.push_back(std::move(resolution));
+        }
+    }
+    return each.size() == words.size() ? each : std::vector{settle(checkout, request)};
+}
+
+} // namespace
+
+Request request_for(const Session& session, const Checkout& checkout, const Subject& subject, const GpuChoice& gpu) {
+    auto options = session.config.cmake_options;
+    append(options, subject.cmake_options);
+    const auto folder = default_build_folder(session, checkout, subject.build_dir);
+    return {.text = subject.text,
+            .args = subject.args,
+            .gpu = without_features(tree_settings(subject, gpu).gpu.target),
+            .configured = session.host->is_local() ? configured_targets(folder) : Strings(),
+            .cmake_options = options,
+            .preset = subject.preset};
+}
+
+Resolution settle(const Checkout& checkout, const Request& request) {
+    auto resolution = resolve(checkout, request);
+    if (resolution.target) {
+        return resolution;
+    }
+    const auto& candidates = resolution.candidates;
+    auto cause = fmt::format("'{}' {}", request.text, candidates.empty() ? "matches no target" : "does not name one target");
+    for (const auto& notice : notices_of(resolution)) {
+        cause += "; " + notice;
+    }
+    throw UnsettledRequest(cause,
+                           candidates.empty() ? "use other words, or an exact name from `ckit build --list`"
+                                              : "name one of these, best first:\n    " + join(candidates, "\n    "),
+                           candidates);
+}
+
+TreeSettings tree_settings(const Subject& subject, GpuChoice gpu) {
+    static const RE2 target("(gfx[0-9a-f]+)");
+    std::string named;
+    for (const auto& option : subject.cmake_options) {
+        if (option.starts_with("-DGPU_TARGETS") && RE2::PartialMatch(option, target, &named)) {
+            gpu = {named};
+        }
+    }
+    if (gpu.is_default && subject.preset && RE2::PartialMatch(*subject.preset, target, &named)) {
+        gpu = {named};
+    }
+    return {gpu, subject.build_dir, subject.preset, subject.cmake_options};
+}
+
+BuildPlan plan_for(const Subject& subject, const std::vector<Resolution>& resolutions, const GpuChoice& gpu) {
+    BuildPlan plan{.tree = tree_settings(subject, gpu),
+                   .instances = subject.full ? Instances::all : Instances::as_before,
+                   .jobs = subject.jobs};
+    for (const auto& resolution : resolutions) {
+        plan.targets.push_back(*resolution.target);
+        std::ranges::copy_if(resolution.cmake_options, std::back_inserter(plan.tree.implied_options),
+                             [](const std::string& option) { return !option.starts_with("-DGPU_TARGETS"); });
+        if (resolution.gpu && plan.tree.gpu.is_default) {
+            plan.tree.gpu = {*resolution.gpu};
+        } else if (resolution.gpu && *resolution.gpu != without_features(plan.tree.gpu.target)) {
+            throw Error(Status::usage,
+                        fmt::format("this request is for {}, but the GPU target is {}", *resolution.gpu, gpu.target),
+                        fmt::format("add --gpu {}, and --sim where there is no such GPU", *resolution.gpu));
+        }
+        if (!plan.tree.preset) {
+            plan.tree.preset = resolution.preset;
+        }
+        if (const auto& part = resolution.profiler; part && resolutions.size() == 1) {
+            plan.narrowing = {part->operation, part->other_sources, part->libraries};
+        }
+    }
+    return plan;
+}
+
+Strings notices_of(const Resolution& resolution) {
+    auto notices = resolution.notices;
+    if (!resolution.unused_words.empty()) {
+        notices.push_back("could not use: " + join(resolution.unused_words, ", "));
+    }
+    return notices;
+}
+
+BuildResult build_request(const Session& session, const Subject& subject, const std::function<void(BuildPlan&)>& adjust) {
+    const auto checkout = require_checkout(session.directory);
+    const Json key{subject.text, subject.args, subject.cmake_options, subject.build_dir, subject.preset, subject.full};
+    return build(session, checkout, adjust ? "" : to_text(key), [&] {
+        const auto gpu = choose_gpu(session);
+        const auto resolutions = settle_all(checkout, request_for(session, checkout, subject, gpu));
+        auto plan = plan_for(subject, resolutions, gpu);
+        for (const auto& resolution : resolutions) {
+            if (resolution.kind == TargetKind::script) {
+                throw Error(Status::usage, *resolution.target + " is a script, whose modules are built when it runs",
+                            "use `ckit test` with the same request");
+            }
+            append(plan.notices, notices_of(resolution));
+        }
+        if (adjust) {
+            adjust(plan);
+        }
+        return plan;
+    });
+}
+
+} // namespace ckit::workspace
