@@ -1,0 +1,1 @@
+add_example(tile_example_gemm_basic gemm_basic.cpp)

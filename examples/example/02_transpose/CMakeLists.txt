@@ -1,0 +1,5 @@
+add_custom_target(transposes)
+foreach(layout plain xor conflict_free)
+    add_example(tile_example_transpose_${layout} transpose_${layout}.cpp)
+    add_dependencies(transposes tile_example_transpose_${layout})
+endforeach()

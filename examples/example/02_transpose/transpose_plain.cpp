@@ -1,0 +1,5 @@
+#include "run_transpose.hpp"
+
+int main(int argc, char** argv) {
+    return run_transpose<demo::PlainLayout>(argc, argv);
+}
