@@ -1,5 +1,6 @@
 #include "workspace/plan.hpp"
 
+#include "workspace/source_file.hpp"
 #include "workspace/unsettled.hpp"
 
 #include <fmt/format.h>
@@ -36,7 +37,7 @@ Request request_for(const Session& session, const Checkout& checkout, const Subj
     return {.text = subject.text,
             .args = subject.args,
             .gpu = without_features(tree_settings(subject, gpu).gpu.target),
-            .configured = session.host->is_local() ? configured_targets(folder) : Strings(),
+            .configured = session.host->is_local() ? target_names(read_file_if_present(folder / target_list).value_or("")) : Strings(),
             .cmake_options = options,
             .preset = subject.preset};
 }
@@ -104,25 +105,27 @@ Strings notices_of(const Resolution& resolution) {
     return notices;
 }
 
-BuildResult build_request(const Session& session, const Subject& subject, const std::function<void(BuildPlan&)>& adjust) {
+BuildPlan plan_request(const Session& session, const Checkout& checkout, const Subject& subject) {
+    const auto gpu = choose_gpu(session);
+    const auto resolutions = settle_all(checkout, request_for(session, checkout, subject, gpu));
+    auto plan = plan_for(subject, resolutions, gpu);
+    for (const auto& resolution : resolutions) {
+        if (resolution.kind == TargetKind::script) {
+            throw Error(Status::usage, *resolution.target + " is a script, whose modules are built when it runs",
+                        "use `ckit test` with the same request");
+        }
+        append(plan.notices, notices_of(resolution));
+    }
+    return plan;
+}
+
+BuildResult build_request(const Session& session, const Subject& subject) {
+    if (const auto file = named_file(session, subject.text); file && is_source(*file)) {
+        return compile_file(session, *file, subject, choose_gpu(session));
+    }
     const auto checkout = require_checkout(session.directory);
     const Json key{subject.text, subject.args, subject.cmake_options, subject.build_dir, subject.preset, subject.full};
-    return build(session, checkout, adjust ? "" : to_text(key), [&] {
-        const auto gpu = choose_gpu(session);
-        const auto resolutions = settle_all(checkout, request_for(session, checkout, subject, gpu));
-        auto plan = plan_for(subject, resolutions, gpu);
-        for (const auto& resolution : resolutions) {
-            if (resolution.kind == TargetKind::script) {
-                throw Error(Status::usage, *resolution.target + " is a script, whose modules are built when it runs",
-                            "use `ckit test` with the same request");
-            }
-            append(plan.notices, notices_of(resolution));
-        }
-        if (adjust) {
-            adjust(plan);
-        }
-        return plan;
-    });
+    return build(session, checkout, to_text(key), [&] { return plan_request(session, checkout, subject); });
 }
 
 } // namespace ckit::workspace

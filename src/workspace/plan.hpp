@@ -21,7 +21,10 @@ BuildPlan plan_for(const Subject& subject, const std::vector<Resolution>& resolu
 /// What the resolution has to tell the user, the words that it could not use included.
 Strings notices_of(const Resolution& resolution);
 
-/// Resolves the subject, which may also be several exact names or nothing, and builds it.
-BuildResult build_request(const Session& session, const Subject& subject, const std::function<void(BuildPlan&)>& adjust = {});
+/// Resolves the subject, which may also be several exact names, or nothing for the default targets.
+BuildPlan plan_request(const Session& session, const Checkout& checkout, const Subject& subject);
+
+/// Builds that, or compiles the source file that the subject names.
+BuildResult build_request(const Session& session, const Subject& subject);
 
 } // namespace ckit::workspace

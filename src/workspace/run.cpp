@@ -6,37 +6,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <unistd.h>
 
 namespace ckit::workspace {
 namespace {
-
-bool is_source(const Path& path) {
-    return contains(Strings{".hip", ".cpp", ".cc", ".cxx", ".cu"}, to_lower(path.extension().string()));
-}
-
-/// The source file or program that the text names, from -C or from where the user stands.
-std::optional<Path> named_file(const Session& session, const std::string& text) {
-    if (trim(text).empty()) {
-        throw Error(Status::usage, "nothing was named to run", "give a source file, a program, a target or a request");
-    }
-    for (const auto& path : {session.path(text), fs::absolute(text).lexically_normal()}) {
-        std::error_code too_long;
-        if (fs::is_regular_file(path, too_long) && (is_source(path) || access(path.c_str(), X_OK) == 0) &&
-            path.extension() != ".py") {
-            return path;
-        }
-    }
-    if ((is_source(text) && !contains(text, " ")) || text.starts_with('/') || text.starts_with("./")) {
-        const bool exists = fs::exists(session.path(text));
-        if (!exists || Path(text).extension() != ".py") {
-            throw Error(Status::usage,
-                        session.path(text).string() + (exists ? " is neither a program nor a source file" : " does not exist"),
-                        "give a .hip or .cpp file, an executable, a target or a request");
-        }
-    }
-    return std::nullopt;
-}
 
 RunResult not_built(const BuildResult& build, const Destination& destination) {
     return {.reason = "the build failed",
@@ -207,6 +179,9 @@ private:
 } // namespace
 
 RunResult run_subject(const Session& session, const Subject& subject, const RunOptions& options, Building building) {
+    if (trim(subject.text).empty()) {
+        throw Error(Status::usage, "nothing was named to run", "give a source file, a program, a target or a request");
+    }
     if (const auto file = named_file(session, subject.text)) {
         return run_file(session, *file, subject, options);
     }
@@ -222,7 +197,7 @@ Path build_subject(const Session& session, const Subject& subject) {
     if (file && !is_source(*file)) {
         return place_on_host(session, *file);
     }
-    const auto built = file ? compile_file(session, *file, subject, choose_gpu(session)) : build_request(session, subject);
+    const auto built = build_request(session, subject);
     if (!built.ok) {
         throw Error(Status::failed, "the build failed\n" + built.failure, "see " + built.log.value_or("the log"));
     }

@@ -8,6 +8,8 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include <unistd.h>
+
 namespace ckit::workspace {
 namespace {
 
@@ -70,6 +72,29 @@ CkParts ck_parts(const Session& session, const Checkout& checkout, const Path& w
 }
 
 } // namespace
+
+bool is_source(const Path& path) {
+    return contains(Strings{".hip", ".cpp", ".cc", ".cxx", ".cu"}, to_lower(path.extension().string()));
+}
+
+std::optional<Path> named_file(const Session& session, const std::string& text) {
+    for (const auto& path : {session.path(text), (fs::current_path() / text).lexically_normal()}) {
+        std::error_code too_long;
+        if (fs::is_regular_file(path, too_long) && (is_source(path) || access(path.c_str(), X_OK) == 0) &&
+            path.extension() != ".py") {
+            return path;
+        }
+    }
+    if ((is_source(text) && !contains(text, " ")) || text.starts_with('/') || text.starts_with("./")) {
+        const bool exists = fs::exists(session.path(text));
+        if (!exists || Path(text).extension() != ".py") {
+            throw Error(Status::usage,
+                        session.path(text).string() + (exists ? " is neither a program nor a source file" : " does not exist"),
+                        "give a .hip or .cpp file, an executable, a target or a request");
+        }
+    }
+    return std::nullopt;
+}
 
 Path place_on_host(const Session& session, const Path& file) {
     if (session.host->is_local()) {

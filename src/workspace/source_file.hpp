@@ -6,6 +6,11 @@
 
 namespace ckit::workspace {
 
+bool is_source(const Path& path);
+
+/// The source file or program that the text names, from -C or from where the user stands. Nothing for a request.
+std::optional<Path> named_file(const Session& session, const std::string& text);
+
 /// `file` is local and absolute. The result has one target, whose program is on the host.
 BuildResult compile_file(const Session& session, const Path& file, const Subject& subject, const GpuChoice& gpu);
 

@@ -204,7 +204,7 @@ BuildResult build(const Session& session, const Checkout& checkout, const BuildP
     const Json key{plan.targets,       tree.gpu.target,      tree.build_dir,
                    tree.preset,        tree.typed_options,   tree.implied_options,
                    plan.instances,     plan.narrowing ? plan.narrowing->name : ""};
-    const bool is_forced = plan.clean || plan.reconfigure || !plan.wanted_instances.empty();
+    const bool is_forced = plan.clean || plan.verbose || plan.reconfigure || !plan.wanted_instances.empty();
     return build(session, checkout, is_forced ? "" : to_text(key), [&] { return plan; });
 }
 

@@ -37,9 +37,8 @@ Path default_build_folder(const Session& session, const Checkout& checkout, cons
     return (folder / "").lexically_normal().parent_path();
 }
 
-Strings configured_targets(const Path& folder) {
+Strings target_names(std::string_view list) {
     Strings targets;
-    const auto list = read_file_if_present(folder / "CMakeFiles/TargetDirectories.txt").value_or("");
     for (auto line : split_lines(list)) {
         line.remove_prefix(line.rfind('/') + 1);
         if (line.ends_with(".dir") && !line.starts_with("tidy-target-")) {

@@ -23,8 +23,9 @@ struct TreeSettings {
 /// The folder that --build-dir, CK_BUILD_DIR or the configuration names, else "build". Local and absolute.
 Path default_build_folder(const Session& session, const Checkout& checkout, const std::optional<std::string>& typed);
 
-/// The names of the targets in a configured local tree, without asking its build tool. Empty where there is none.
-Strings configured_targets(const Path& folder);
+/// The file of a configured tree that lists its targets, which is quicker than asking the build tool.
+inline constexpr auto target_list = "CMakeFiles/TargetDirectories.txt";
+Strings target_names(std::string_view list);
 
 class BuildTree {
 public:

@@ -51,6 +51,21 @@ extern "C" CKIT_DEVICE_INLINE void __atomic_work_item_fence(__cl_mem_fence_flags
     }
 }
 
+// threadIdx.x and its kin are objects in these headers, and plain numbers in later ones, which printf accepts.
+#include <cstdio>
+#include <type_traits>
+
+template <typename T>
+CKIT_DEVICE_INLINE typename std::conditional<std::is_class<T>::value, unsigned, T>::type __ckit_plain(T value) {
+    return value;
+}
+
+template <typename... T>
+CKIT_DEVICE_INLINE typename std::enable_if<!std::is_same<void(typename std::is_class<T>::type...), void(typename std::is_void<T>::type...)>::value, int>::type
+printf(const char* format, T... values) {
+    return ::printf(format, __ckit_plain(values)...);
+}
+
 #undef CKIT_FENCE
 #undef CKIT_DEVICE_INLINE
 
