@@ -95,9 +95,8 @@ CLI::Option* add_parameter(CLI::App& app, const Parameter& parameter, Json& argu
     case ValueType::texts:
         break;
     }
-    // A list without "extra arguments" takes its words verbatim; with them, CLI11 would split "[a,b]".
-    auto* option = add_value<Strings>(app, names, parameter, arguments)->allow_extra_args(false);
-    return parameter.placement == Placement::option ? option : option->expected(1 << 20)->expected(0, 1 << 20);
+    // A repeated option takes one word each time, so that it cannot swallow the request.
+    return add_value<Strings>(app, names, parameter, arguments)->allow_extra_args(parameter.placement != Placement::option);
 }
 
 std::string command_list(const ops::Table& table, const std::string& group) {

@@ -25,9 +25,10 @@ struct Checkup {
     std::string host;
     bool ready = false;
     std::optional<std::string> simulator; ///< the folder of the stand-in HIP library
+    std::optional<std::string> compiler;  ///< a clang++ that takes `-x hip`
     std::vector<Item> items;
 };
-CKIT_DEFINE_TO_JSON(Checkup, version, host, ready, simulator, items)
+CKIT_DEFINE_TO_JSON(Checkup, version, host, ready, simulator, compiler, items)
 
 struct Tool {
     const char* program;
@@ -87,6 +88,9 @@ struct NoArguments {};
 Checkup doctor(const Session& session, const NoArguments& /*arguments*/) {
     auto& host = *session.host;
     Checkup checkup{.version = std::string(version()), .host = host.name(), .items = {toolchain_item(host), gpu_item(host)}};
+    if (checkup.items.front().found) {
+        checkup.compiler = toolchain::find_toolchain(host).compiler;
+    }
     Item simulator{.name = "simulator", .required = !checkup.items.back().found};
     try {
         checkup.simulator = toolchain::find_simulator(host);
