@@ -96,7 +96,8 @@ CLI::Option* add_parameter(CLI::App& app, const Parameter& parameter, Json& argu
         break;
     }
     // A repeated option takes one word each time, so that it cannot swallow the request.
-    return add_value<Strings>(app, names, parameter, arguments)->allow_extra_args(parameter.placement != Placement::option);
+    return add_value<Strings>(app, names, parameter, arguments)
+        ->allow_extra_args(parameter.placement != Placement::option);
 }
 
 std::string command_list(const ops::Table& table, const std::string& group) {

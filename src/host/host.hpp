@@ -76,7 +76,7 @@ public:
     virtual void write_file(const Path& path, std::string_view bytes);
     virtual std::optional<Path> find_program(std::string_view name);
     /// Waits for an exclusive lock on the file, and calls `on_wait` once if somebody else has it.
-    virtual std::unique_ptr<Lease> lock(const Path& path, const std::function<void()>& on_wait);
+    virtual std::unique_ptr<Lease> lock(const Path& path, const std::function<void()>& on_wait) = 0;
 
     /// Standard output of a command that must succeed. Otherwise throws Error with its message.
     std::string output(const Command& command);

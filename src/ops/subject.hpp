@@ -29,7 +29,8 @@ Define<Arguments> define_with_subject(const std::string& name, std::string summa
         .option(&SubjectArguments::cxx_flag, "cxx_flag", "one more compiler flag for a source file")
         .option(&SubjectArguments::build_dir, "build_dir", "the build folder (default: CK_BUILD_DIR, or build)")
         .option(&SubjectArguments::preset, "preset", "a CMake preset of the checkout")
-        .option(&SubjectArguments::full, "full", "build all of a program's kernel instances, not only those that a run asks for")
+        .option(&SubjectArguments::full, "full",
+                "build all of a program's kernel instances, not only those that a run asks for")
         .option(&SubjectArguments::jobs, "jobs", "compilers at a time (default: by cores and free memory)")
         .letter('j')
         .effect(Effect::writes)

@@ -37,8 +37,8 @@ std::string without_features(std::string_view target) {
 }
 
 std::optional<std::string> named_gpu(const Session& session) {
-    for (const auto& name : {session.gpu, environment_variable("CK_GPU_TARGET"), environment_variable("GPU_TARGET"),
-                             session.config.gpu}) {
+    for (const auto& name :
+         {session.gpu, environment_variable("CK_GPU_TARGET"), environment_variable("GPU_TARGET"), session.config.gpu}) {
         if (name) {
             return toolchain::normalise_target(*name);
         }
@@ -71,7 +71,8 @@ Destination choose_destination(const Session& session) {
     const auto target = named.value_or(gpus.agents[0].target);
     if (!contains(target, "generic") &&
         std::ranges::find(gpus.agents, without_features(target), &toolchain::Agent::target) == gpus.agents.end()) {
-        throw Error(Status::environment, fmt::format("the GPU is a {}, and cannot run {}", gpus.agents[0].target, target),
+        throw Error(Status::environment,
+                    fmt::format("the GPU is a {}, and cannot run {}", gpus.agents[0].target, target),
                     fmt::format("use --gpu {}, or the simulator with --sim", gpus.agents[0].target));
     }
     return {false, {target}};

@@ -35,7 +35,8 @@ public:
 
     std::string text() const {
         return left_out_ == 0 ? head_ + tail_
-                              : fmt::format("{}\n[... {} left out: see the log ...]\n{}", head_, count_of(left_out_, "byte"), tail_);
+                              : fmt::format("{}\n[... {} left out: see the log ...]\n{}", head_,
+                                            count_of(left_out_, "byte"), tail_);
     }
 
 private:
@@ -71,13 +72,16 @@ public:
         result_.output = host_->localize(excerpt_.text());
         result_.exit_status = task.completion.status;
         if (records) {
-            constexpr auto collect = R"(for f in "$1"/*.jsonl; do [ ! -f "$f" ] || { cat "$f"; echo; }; done; rm -rf "$1")";
-            report::read_records(host_->localize(host_->output({{"sh", "-c", collect, "sh", *records}})), result_.records);
+            constexpr auto collect =
+                R"(for f in "$1"/*.jsonl; do [ ! -f "$f" ] || { cat "$f"; echo; }; done; rm -rf "$1")";
+            report::read_records(host_->localize(host_->output({{"sh", "-c", collect, "sh", *records}})),
+                                 result_.records);
         }
         const auto [verdict, reason] = judgement(task);
         result_.verdict = verdict;
         result_.reason = reason;
-        if (status_of(result_) != Status::success && result_.wanted_instances.empty() && result_.records.faults.empty()) {
+        if (status_of(result_) != Status::success && result_.wanted_instances.empty() &&
+            result_.records.faults.empty()) {
             diagnose();
         }
         return std::move(result_);
@@ -144,8 +148,8 @@ void put_on_simulator(Command& command, const Path& library, const std::string& 
 
 } // namespace
 
-std::vector<RunResult> launch(const Session& session, const Destination& destination, const std::vector<Launch>& launches,
-                              const RunOptions& options) {
+std::vector<RunResult> launch(const Session& session, const Destination& destination,
+                              const std::vector<Launch>& launches, const RunOptions& options) {
     auto& host = *session.host;
     const auto library = destination.simulated ? toolchain::find_simulator(host) : Path();
     const auto claim = destination.simulated ? host::GpuClaim() : host.claim_gpu(session.timeout);

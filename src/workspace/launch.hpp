@@ -17,7 +17,7 @@ struct Launch {
 };
 
 /// One result for each, in order. Several go to the host together, which on Slurm makes a job array.
-std::vector<RunResult> launch(const Session& session, const Destination& destination, const std::vector<Launch>& launches,
-                              const RunOptions& options);
+std::vector<RunResult> launch(const Session& session, const Destination& destination,
+                              const std::vector<Launch>& launches, const RunOptions& options);
 
 } // namespace ckit::workspace

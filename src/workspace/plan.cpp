@@ -14,9 +14,10 @@ namespace {
 /// One resolution for a request, and one each for several exact names.
 std::vector<Resolution> settle_all(const Checkout& checkout, const Request& request) {
     const auto words = split(request.text);
-    const bool may_be_names = words.size() > 1 && std::ranges::all_of(words, [&](const std::string& word) {
-        return contains(request.configured, word) || (contains(word, "_") && !contains(word, "="));
-    });
+    const bool may_be_names =
+        words.size() > 1 && std::ranges::all_of(words, [&](const std::string& word) {
+            return contains(request.configured, word) || (contains(word, "_") && !contains(word, "="));
+        });
     std::vector<Resolution> each;
     for (const auto& word : may_be_names ? words : Strings()) {
         auto single = request;
@@ -37,7 +38,9 @@ Request request_for(const Session& session, const Checkout& checkout, const Subj
     return {.text = subject.text,
             .args = subject.args,
             .gpu = without_features(tree_settings(subject, gpu).gpu.target),
-            .configured = session.host->is_local() ? target_names(read_file_if_present(folder / target_list).value_or("")) : Strings(),
+            .configured = session.host->is_local()
+                              ? target_names(read_file_if_present(folder / target_list).value_or(""))
+                              : Strings(),
             .cmake_options = options,
             .preset = subject.preset};
 }
@@ -48,7 +51,8 @@ Resolution settle(const Checkout& checkout, const Request& request) {
         return resolution;
     }
     const auto& candidates = resolution.candidates;
-    auto cause = fmt::format("'{}' {}", request.text, candidates.empty() ? "matches no target" : "does not name one target");
+    auto cause =
+        fmt::format("'{}' {}", request.text, candidates.empty() ? "matches no target" : "does not name one target");
     for (const auto& notice : notices_of(resolution)) {
         cause += "; " + notice;
     }

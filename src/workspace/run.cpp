@@ -24,13 +24,15 @@ RunResult not_built(const BuildResult& build, const Destination& destination) {
 
 RunResult run_file(const Session& session, const Path& file, const Subject& subject, const RunOptions& options) {
     const auto destination = choose_destination(session);
-    const auto build = is_source(file) ? compile_file(session, file, subject, destination.gpu)
-                                       : BuildResult{.ok = true, .targets = {{.program = place_on_host(session, file)}}};
+    const auto build = is_source(file)
+                           ? compile_file(session, file, subject, destination.gpu)
+                           : BuildResult{.ok = true, .targets = {{.program = place_on_host(session, file)}}};
     if (!build.ok) {
         return not_built(build, destination);
     }
     Command command{.arguments = {*build.targets[0].program},
-                    .directory = session.host->is_local() ? session.directory : place_on_host(session, file).parent_path()};
+                    .directory =
+                        session.host->is_local() ? session.directory : place_on_host(session, file).parent_path()};
     append(command.arguments, subject.args);
     auto result = launch(session, destination, {{.command = command}}, options).front();
     result.notices = build.notices;
@@ -77,7 +79,8 @@ public:
 
     RunResult run_request() {
         const auto resolution = settle(checkout_, request_);
-        if (resolution.kind == TargetKind::library || (resolution.kind == TargetKind::umbrella && resolution.members.empty())) {
+        if (resolution.kind == TargetKind::library ||
+            (resolution.kind == TargetKind::umbrella && resolution.members.empty())) {
             throw Error(Status::usage, *resolution.target + " has no program to run", "use `ckit build` for it");
         }
         auto result = resolution.kind == TargetKind::umbrella ? run_members(resolution) : run({resolution});
@@ -109,7 +112,8 @@ private:
         auto plan = plan_for(*subject_, resolutions, destination_.gpu);
         append(plan.tree.implied_options, implied_options_);
         plan.instances = subject_->full ? Instances::all : Instances::wanted;
-        const auto built = building_ == Building::never ? locate(*session_, checkout_, plan) : build(*session_, checkout_, plan);
+        const auto built =
+            building_ == Building::never ? locate(*session_, checkout_, plan) : build(*session_, checkout_, plan);
         if (!built.ok) {
             return not_built(built, destination_);
         }
@@ -129,8 +133,9 @@ private:
         auto result = is_set_ ? merged(std::move(results)) : std::move(results[0]);
         result.notices = built.notices;
         if (result.partial) {
-            result.notices.push_back(fmt::format("a partial program: of its {}, only those that runs ask for are built (--full builds all)",
-                                                 count_of(built.targets[0].instance_count, "instance source")));
+            result.notices.push_back(
+                fmt::format("a partial program: of its {}, only those that runs ask for are built (--full builds all)",
+                            count_of(built.targets[0].instance_count, "instance source")));
         }
         result.sources_compiled = compiled_;
         return result;
@@ -158,7 +163,8 @@ private:
             session_->progress({"the program asks for " + Path(plan.wanted_instances.back()).filename().string()});
             const auto built = build(*session_, checkout_, plan);
             compiled_ += built.sources_compiled;
-            result = built.ok ? launch(*session_, destination_, {again}, options_).front() : not_built(built, destination_);
+            result =
+                built.ok ? launch(*session_, destination_, {again}, options_).front() : not_built(built, destination_);
             result.target = again.target;
         }
         return result;

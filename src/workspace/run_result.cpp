@@ -47,8 +47,10 @@ void to_json(Json& json, const RunResult& result) {
             {"diagnoses", result.diagnoses},
             {"results", Json::array()}};
     for (const auto& part : result.parts) {
-        json["results"].push_back(
-            {{"target", part.target}, {"verdict", to_string(part.verdict)}, {"reason", part.reason}, {"log", part.log}});
+        json["results"].push_back({{"target", part.target},
+                                   {"verdict", to_string(part.verdict)},
+                                   {"reason", part.reason},
+                                   {"log", part.log}});
     }
 }
 
@@ -59,12 +61,14 @@ std::string to_text(const RunResult& result) {
     if (const auto name = name_of(result); !name.empty()) {
         command.insert(command.begin(), name);
     }
-    text += fmt::format("{}: {}\n", to_upper(to_string(result.verdict)), command.empty() ? result.reason : shell_join(command));
+    text += fmt::format("{}: {}\n", to_upper(to_string(result.verdict)),
+                        command.empty() ? result.reason : shell_join(command));
     if (!command.empty()) {
         text += fmt::format("  {}\n", result.reason);
     }
     if (result.built && result.device == "simulator") {
-        text += fmt::format("  simulated {}, not a GPU: times and TFlops that the program prints mean nothing\n", result.gpu);
+        text += fmt::format("  simulated {}, not a GPU: times and TFlops that the program prints mean nothing\n",
+                            result.gpu);
     } else if (result.built && !result.device.empty()) {
         text += fmt::format("  on a {} GPU\n", result.gpu);
     }

@@ -15,7 +15,8 @@ namespace {
 
 /// The checkout of CK that the user points at: by -C or the current folder, by the file's place, or by CK_DIR.
 std::optional<Checkout> find_ck(const Session& session, const Path& file) {
-    for (const auto& folder : {session.directory, file.parent_path(), session.path(environment_variable("CK_DIR").value_or("."))}) {
+    for (const auto& folder :
+         {session.directory, file.parent_path(), session.path(environment_variable("CK_DIR").value_or("."))}) {
         if (auto checkout = find_checkout(folder); checkout && checkout->ck) {
             return checkout;
         }
@@ -55,7 +56,8 @@ CkParts ck_parts(const Session& session, const Checkout& checkout, const Path& w
         write_if_changed(*session.host, work_folder / "include/ck/config.h", ck_config(*config));
     }
     // The host helpers of the older API are not all in headers.
-    if (const auto utility = local / "library/src/utility"; contains(code, "ck/library/utility") && fs::exists(utility)) {
+    if (const auto utility = local / "library/src/utility";
+        contains(code, "ck/library/utility") && fs::exists(utility)) {
         for (const auto& entry : fs::directory_iterator(utility)) {
             if (entry.path().extension() == ".cpp") {
                 parts.sources.push_back(ck / entry.path().lexically_relative(local));
@@ -89,7 +91,8 @@ std::optional<Path> named_file(const Session& session, const std::string& text) 
         const bool exists = fs::exists(session.path(text));
         if (!exists || Path(text).extension() != ".py") {
             throw Error(Status::usage,
-                        session.path(text).string() + (exists ? " is neither a program nor a source file" : " does not exist"),
+                        session.path(text).string() +
+                            (exists ? " is neither a program nor a source file" : " does not exist"),
                         "give a .hip or .cpp file, an executable, a target or a request");
         }
     }
@@ -112,8 +115,8 @@ BuildResult compile_file(const Session& session, const Path& file, const Subject
     const auto checkout = find_ck(session, file);
     const auto code = read_file(file);
 
-    Strings command{toolchain.compiler, standard_of(checkout), "-O3", "-gline-tables-only", "-D__HIP_PLATFORM_AMD__=1",
-                    "--offload-arch=" + gpu.target};
+    Strings command{toolchain.compiler,   standard_of(checkout),      "-O3",
+                    "-gline-tables-only", "-D__HIP_PLATFORM_AMD__=1", "--offload-arch=" + gpu.target};
     append(command, subject.cmake_options);
     append(command, subject.compile_flags);
     const auto identity = shell_join(command) + file.string() + (checkout ? checkout->ck->string() : "");

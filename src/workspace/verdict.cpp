@@ -25,11 +25,15 @@ constexpr std::array patterns{
     Pattern{Sign::tests_none_passed, R"(^\[  PASSED  \] 0 )"},
     Pattern{Sign::tests_failed, R"(^\[  FAILED  \] )"},
     // "veification" is CK's spelling of 2024.
-    Pattern{Sign::failed, R"((?i)ver?ification result is: ?fail|\bvalid: ?n\b|Incorrect results|Error: Incorrect|^max err: |)"
-                          R"(number of errors: [1-9]|\b(verification|validation|check|test)( has)?:? ?(fail|failed)\b|)"
-                          R"(^(result|status|verdict): ?fail)"},
-    Pattern{Sign::failed, R"(^\W*(FAIL|FAILED|FAILURE)\b|[:.,] *(FAIL|FAILED|Fail|Failed)[.!]*$|out\[\d+\] != ref\[\d+\])"},
-    Pattern{Sign::passed, R"((?i)ver?ification result is: ?(correct|pass)|\bvalid: ?y\b|^\W*pass(ed)?\b|[:.,] *(pass|passed|success)[.!]*$)"},
+    Pattern{Sign::failed,
+            R"((?i)ver?ification result is: ?fail|\bvalid: ?n\b|Incorrect results|Error: Incorrect|^max err: |)"
+            R"(number of errors: [1-9]|\b(verification|validation|check|test)( has)?:? ?(fail|failed)\b|)"
+            R"(^(result|status|verdict): ?fail)"},
+    Pattern{Sign::failed,
+            R"(^\W*(FAIL|FAILED|FAILURE)\b|[:.,] *(FAIL|FAILED|Fail|Failed)[.!]*$|out\[\d+\] != ref\[\d+\])"},
+    Pattern{
+        Sign::passed,
+        R"((?i)ver?ification result is: ?(correct|pass)|\bvalid: ?y\b|^\W*pass(ed)?\b|[:.,] *(pass|passed|success)[.!]*$)"},
     Pattern{Sign::unsupported, R"((?i)\bnot supported|does(n't| not) support|\bunsupported\b|not support this|)"
                                R"(not implemented|no device .*instance found|seems? not supported)"},
     Pattern{Sign::ran, R"(Perf: +[0-9.e+-]*[1-9][0-9.e+-]* ms|^Perf: )"},
@@ -53,7 +57,8 @@ constexpr int signal_base = 128;
 
 /// A remote shell reports a signal only as a status.
 bool was_signalled(const Completion& completion) {
-    return completion.ending == Ending::signalled || (completion.status > signal_base && completion.status < signal_base + 32);
+    return completion.ending == Ending::signalled ||
+           (completion.status > signal_base && completion.status < signal_base + 32);
 }
 
 std::string ending_of(const Completion& completion) {

@@ -19,7 +19,18 @@ public:
     void read(std::string_view line);
     Judgement decide(const Completion& completion) const;
 
-    enum class Sign { passed, failed, unsupported, ran, crashed, no_tests, tests_began, tests_passed, tests_failed, tests_none_passed };
+    enum class Sign {
+        passed,
+        failed,
+        unsupported,
+        ran,
+        crashed,
+        no_tests,
+        tests_began,
+        tests_passed,
+        tests_failed,
+        tests_none_passed
+    };
 
 private:
     const std::string* line_with(Sign sign) const;

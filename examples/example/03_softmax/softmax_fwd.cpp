@@ -42,7 +42,9 @@ int run(const demo::ArgParser& args) {
 
 int main(int argc, char** argv) {
     demo::ArgParser args;
-    args.insert("m", "64", "m dimension").insert("n", "256", "n dimension").insert("prec", "fp16", "precision: fp16/fp32");
+    args.insert("m", "64", "m dimension")
+        .insert("n", "256", "n dimension")
+        .insert("prec", "fp16", "precision: fp16/fp32");
     if (!args.parse(argc, argv)) {
         return 2;
     }

@@ -13,7 +13,8 @@ __global__ void __launch_bounds__(64) softmax_kernel(softmax_args args) {
     float largest = -INFINITY;
     for (int i = 0; i < Traits::per_lane; ++i) {
         const int column = lane + 64 * i;
-        values[i] = column < args.columns ? static_cast<float>(static_cast<const T*>(args.in)[row + column]) : -INFINITY;
+        values[i] =
+            column < args.columns ? static_cast<float>(static_cast<const T*>(args.in)[row + column]) : -INFINITY;
         largest = fmaxf(largest, values[i]);
     }
     for (int distance = 32; distance > 0; distance /= 2) {

@@ -18,7 +18,8 @@ public:
         for (int i = 1; i < argc; ++i) {
             const std::string word = argv[i];
             const auto equals = word.find('=');
-            const auto option = equals == std::string::npos ? options_.end() : options_.find(word.substr(1, equals - 1));
+            const auto option =
+                equals == std::string::npos ? options_.end() : options_.find(word.substr(1, equals - 1));
             if (option == options_.end()) {
                 print();
                 return false;

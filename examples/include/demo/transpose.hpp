@@ -13,7 +13,9 @@ struct PlainLayout {
 /// Two rows make a line of eight 16-byte chunks, which are permuted by a key that changes every `Rows` rows.
 template <int Rows>
 struct SwizzledLayout {
-    __device__ static int offset(int m, int k) { return 64 * (m / 2) + 8 * ((4 * (m % 2) + k / 8) ^ (m / Rows % 8)) + k % 8; }
+    __device__ static int offset(int m, int k) {
+        return 64 * (m / 2) + 8 * ((4 * (m % 2) + k / 8) ^ (m / Rows % 8)) + k % 8;
+    }
 };
 
 using XorLayout = SwizzledLayout<2>;

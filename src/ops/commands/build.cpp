@@ -60,7 +60,8 @@ BuildAnswer configure(const Session& session, const ConfigureArguments& argument
     }
     const auto plan = workspace::plan_request(session, checkout, subject);
     using workspace::Start;
-    return {workspace::configure(session, checkout, plan.tree, arguments.clean ? Start::clean : Start::from_what_is_there)};
+    return {
+        workspace::configure(session, checkout, plan.tree, arguments.clean ? Start::clean : Start::from_what_is_there)};
 }
 
 struct BuildArguments : SubjectArguments {

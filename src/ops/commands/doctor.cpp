@@ -52,10 +52,12 @@ constexpr std::array tools{
 Item toolchain_item(host::Host& host) {
     const auto inventory = toolchain::take_inventory(host);
     if (const auto missing = inventory.missing_packages(); !missing.empty()) {
-        return {"HIP toolchain", false, true, "compiles kernels", "install ROCm, or: sudo apt-get install " + join(missing, " ")};
+        return {"HIP toolchain", false, true, "compiles kernels",
+                "install ROCm, or: sudo apt-get install " + join(missing, " ")};
     }
     return {"HIP toolchain", true, true,
-            inventory.rocm ? "ROCm in " + inventory.rocm->string() : "the distribution's clang in " + inventory.llvm->string()};
+            inventory.rocm ? "ROCm in " + inventory.rocm->string()
+                           : "the distribution's clang in " + inventory.llvm->string()};
 }
 
 Item gpu_item(host::Host& host) {
@@ -78,7 +80,8 @@ Item gpu_item(host::Host& host) {
 
 Item checkout_item(const Path& directory) {
     if (const auto checkout = workspace::find_checkout(directory)) {
-        return {"checkout", true, false, fmt::format("{} ({})", checkout->source.string(), to_string(checkout->layout))};
+        return {"checkout", true, false,
+                fmt::format("{} ({})", checkout->source.string(), to_string(checkout->layout))};
     }
     return {"checkout", false, false, "no CK, aiter or CMake project here", "change to one, or name it with -C"};
 }
@@ -87,7 +90,8 @@ struct NoArguments {};
 
 Checkup doctor(const Session& session, const NoArguments& /*arguments*/) {
     auto& host = *session.host;
-    Checkup checkup{.version = std::string(version()), .host = host.name(), .items = {toolchain_item(host), gpu_item(host)}};
+    Checkup checkup{
+        .version = std::string(version()), .host = host.name(), .items = {toolchain_item(host), gpu_item(host)}};
     if (checkup.items.front().found) {
         checkup.compiler = toolchain::find_toolchain(host).compiler;
     }

@@ -77,7 +77,8 @@ TestAnswer test(const Session& session, const TestArguments& arguments) {
         subject.args.push_back("--gtest_filter=" + *arguments.filter);
     }
     const auto building = arguments.no_build ? Building::never : Building::if_needed;
-    if (!(arguments.list || arguments.all || arguments.smoke || arguments.regression || arguments.affected || arguments.since)) {
+    if (!(arguments.list || arguments.all || arguments.smoke || arguments.regression || arguments.affected ||
+          arguments.since)) {
         return {workspace::run_subject(session, subject, {}, building)};
     }
     const auto selection = select(session, arguments, subject);
@@ -93,25 +94,27 @@ TestAnswer test(const Session& session, const TestArguments& arguments) {
 } // namespace
 
 void add_run(Table& table) {
-    table.push_back(define_with_subject<SubjectArguments>("run", "Compile if need be, and run a file, program or request")
-                        .example("ckit run kernel.hip -- 1024")
-                        .example("ckit run -C ~/composable_kernel my_tile_kernel.cpp --gpu gfx942 --sim")
-                        .run(run, workspace::to_text, workspace::status_of));
+    table.push_back(
+        define_with_subject<SubjectArguments>("run", "Compile if need be, and run a file, program or request")
+            .example("ckit run kernel.hip -- 1024")
+            .example("ckit run -C ~/composable_kernel my_tile_kernel.cpp --gpu gfx942 --sim")
+            .run(run, workspace::to_text, workspace::status_of));
 
-    table.push_back(define_with_subject<TestArguments>("test", "Build and run a request or a set of tests, and give a verdict")
-                        .option(&TestArguments::filter, "filter", "the GoogleTest cases to run, such as *SmallM*")
-                        .option(&TestArguments::no_build, "no_build", "run what is already built")
-                        .option(&TestArguments::all, "all", "every test of the checkout")
-                        .option(&TestArguments::smoke, "smoke", "the tests labelled SMOKE_TEST")
-                        .option(&TestArguments::regression, "regression", "the tests labelled REGRESSION_TEST")
-                        .option(&TestArguments::affected, "affected", "the tests that the working tree's changes can reach")
-                        .option(&TestArguments::since, "since", "with --affected: also the changes since this commit")
-                        .option(&TestArguments::list, "list", "only list the tests")
-                        .forward("--gtest_")
-                        .example("ckit test \"tile gemm m=256 n=256 k=256\"")
-                        .example("ckit test test_gemm_universal --filter '*SmallM*' --on mi300")
-                        .example("ckit test --affected --since origin/develop --list")
-                        .run(test, render, status));
+    table.push_back(
+        define_with_subject<TestArguments>("test", "Build and run a request or a set of tests, and give a verdict")
+            .option(&TestArguments::filter, "filter", "the GoogleTest cases to run, such as *SmallM*")
+            .option(&TestArguments::no_build, "no_build", "run what is already built")
+            .option(&TestArguments::all, "all", "every test of the checkout")
+            .option(&TestArguments::smoke, "smoke", "the tests labelled SMOKE_TEST")
+            .option(&TestArguments::regression, "regression", "the tests labelled REGRESSION_TEST")
+            .option(&TestArguments::affected, "affected", "the tests that the working tree's changes can reach")
+            .option(&TestArguments::since, "since", "with --affected: also the changes since this commit")
+            .option(&TestArguments::list, "list", "only list the tests")
+            .forward("--gtest_")
+            .example("ckit test \"tile gemm m=256 n=256 k=256\"")
+            .example("ckit test test_gemm_universal --filter '*SmallM*' --on mi300")
+            .example("ckit test --affected --since origin/develop --list")
+            .run(test, render, status));
 }
 
 } // namespace ckit::ops

@@ -106,8 +106,8 @@ std::string manifest_for(const std::vector<CompileStep>& steps, const Scratch& s
             }
             auto command = steps[at].command;
             append(command, {"-w", fmt::format("--cuda-{}-only", side), "-fno-integrated-cc1", "-Xclang",
-                             "-ftime-trace=" + scratch.file(at, side, "json"), "-Xclang", "-ftime-trace-granularity=200",
-                             "-fproc-stat-report=" + scratch.file(at, side, "csv")});
+                             "-ftime-trace=" + scratch.file(at, side, "json"), "-Xclang",
+                             "-ftime-trace-granularity=200", "-fproc-stat-report=" + scratch.file(at, side, "csv")});
             manifest += ninja_compile(command, steps[at].source, scratch.file(at, side, "o"),
                                       fmt::format("Tracing {} ({})", steps[at].source.filename().string(), side));
         }
@@ -203,7 +203,8 @@ std::string to_text(const Analysis& analysis) {
         text += fmt::format("{:8.1f} {:8.1f} {:10.1f} {:9}  {}\n", cost.seconds, cost.device_seconds,
                             cost.frontend_seconds, cost.peak_memory_bytes / 1'000'000, cost.source);
     }
-    text += fmt::format("\n{:>8} {:>8}  template (its own time; instantiations of 0.2 ms or more)\n", "seconds", "count");
+    text +=
+        fmt::format("\n{:>8} {:>8}  template (its own time; instantiations of 0.2 ms or more)\n", "seconds", "count");
     for (const auto& cost : analysis.templates) {
         text += fmt::format("{:8.2f} {:8}  {}\n", cost.seconds, cost.instantiations, cost.name);
     }

@@ -15,7 +15,7 @@ struct SourceCost {
 };
 
 struct TemplateCost {
-    std::string name; ///< without its arguments
+    std::string name;   ///< without its arguments
     double seconds = 0; ///< its own, without the templates that it instantiates in turn
     std::uint64_t instantiations = 0;
 };

@@ -22,7 +22,8 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 std::optional<std::string> find_program(const BuildTree& tree, const std::string& name) {
-    const auto found = split(tree.host().run({{"find", tree.folder(), "-type", "f", "-perm", "-u+x", "-name", name}}).out, "\n");
+    const auto found =
+        split(tree.host().run({{"find", tree.folder(), "-type", "f", "-perm", "-u+x", "-name", name}}).out, "\n");
     return found.empty() ? std::nullopt : std::optional(found[0]);
 }
 
@@ -30,8 +31,9 @@ std::optional<std::string> find_program(const BuildTree& tree, const std::string
 class Build {
 public:
     Build(const Session& session, const Checkout& checkout, const BuildPlan& plan, const Snapshot& sources)
-        : plan_(&plan), tree_(session, checkout, plan.tree), log_(plan.targets.empty() ? "build" : "build-" + plan.targets[0]),
-          builder_(session, log_, plan.jobs), refresher_(tree_, sources, builder_) {}
+        : plan_(&plan), tree_(session, checkout, plan.tree),
+          log_(plan.targets.empty() ? "build" : "build-" + plan.targets[0]), builder_(session, log_, plan.jobs),
+          refresher_(tree_, sources, builder_) {}
 
     BuildResult run() {
         result_.ok = refresher_.refresh_build_files(plan_->reconfigure) &&
@@ -201,9 +203,9 @@ BuildResult build(const Session& session, const Checkout& checkout, std::string_
 
 BuildResult build(const Session& session, const Checkout& checkout, const BuildPlan& plan) {
     const auto& tree = plan.tree;
-    const Json key{plan.targets,       tree.gpu.target,      tree.build_dir,
-                   tree.preset,        tree.typed_options,   tree.implied_options,
-                   plan.instances,     plan.narrowing ? plan.narrowing->name : ""};
+    const Json key{
+        plan.targets,       tree.gpu.target,      tree.build_dir, tree.preset,
+        tree.typed_options, tree.implied_options, plan.instances, plan.narrowing ? plan.narrowing->name : ""};
     const bool is_forced = plan.clean || plan.verbose || plan.reconfigure || !plan.wanted_instances.empty();
     return build(session, checkout, is_forced ? "" : to_text(key), [&] { return plan; });
 }

@@ -56,7 +56,8 @@ Strings part_that_writes(const Strings& words, const std::string& output) {
     if (found == words.end()) {
         return {};
     }
-    return {std::find(std::make_reverse_iterator(found), words.rend(), "&&").base(), std::find(found, words.end(), "&&")};
+    return {std::find(std::make_reverse_iterator(found), words.rend(), "&&").base(),
+            std::find(found, words.end(), "&&")};
 }
 
 class Queries {

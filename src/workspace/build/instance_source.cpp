@@ -13,7 +13,8 @@ namespace {
 
 constexpr std::string_view wanted_mark = "ckit: this partial program lacks the instance ";
 
-constexpr std::string_view prelude = R"(// Written by ckit: stand-ins for the instances that this program was built without.
+constexpr std::string_view prelude =
+    R"(// Written by ckit: stand-ins for the instances that this program was built without.
 #include <cstdio>
 #include <cstdlib>
 #pragma clang diagnostic ignored "-Weverything"
@@ -33,8 +34,8 @@ static void ckit_lacks(const char* source) {{
 
 /// The text without comments, the contents of literals, and preprocessor lines. Includes are collected.
 std::string bare_code(std::string_view text, Strings& includes) {
-    static const RE2 noise(R"re((?ms)//.*?$|/\*.*?\*/|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)'|^[ \t]*#(?:\\\r?\n|[^\n])*)re",
-                           RE2::Latin1);
+    static const RE2 noise(
+        R"re((?ms)//.*?$|/\*.*?\*/|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)'|^[ \t]*#(?:\\\r?\n|[^\n])*)re", RE2::Latin1);
     static const RE2 include(R"((?m)^[ \t]*(#[ \t]*include[ \t]*[<"][^>"\n]+[>"]))", RE2::Latin1);
     re2::StringPiece rest(text);
     for (std::string line; RE2::FindAndConsume(&rest, include, &line);) {
@@ -75,7 +76,9 @@ std::vector<Declaration> top_level_declarations(std::string_view code) {
 }
 
 bool mentions(std::string_view code, std::string_view name) {
-    const auto is_word = [&](std::size_t at) { return at < code.size() && (std::isalnum(static_cast<unsigned char>(code[at])) != 0 || code[at] == '_'); };
+    const auto is_word = [&](std::size_t at) {
+        return at < code.size() && (std::isalnum(static_cast<unsigned char>(code[at])) != 0 || code[at] == '_');
+    };
     for (auto at = code.find(name); at != std::string_view::npos; at = code.find(name, at + 1)) {
         if (!is_word(at - 1) && !is_word(at + name.size())) {
             return true;
@@ -101,7 +104,8 @@ bool read_specialisations(std::string_view code, InstanceSource& source) {
     static const RE2 alias(R"((?:template ?<.*> ?)?using (\w+) ?=.*|(?:static |inline )*constexpr [^=(]*\b(\w+) ?=.*)");
     static const RE2 specialisation(R"(template ?< ?> ?(.*\)))");
     static const RE2 instantiation(R"(template ([^<].*\)))");
-    static const RE2 invisible(R"(namespace|(?:template ?<|static |inline |struct |class |enum |static_assert|using namespace ).*)");
+    static const RE2 invisible(
+        R"(namespace|(?:template ?<|static |inline |struct |class |enum |static_assert|using namespace ).*)");
     for (const auto& [head, has_body] : top_level_declarations(code)) {
         std::string name;
         std::string constant;

@@ -17,8 +17,8 @@ namespace ckit::workspace {
 
 struct InstanceSource {
     Path path;
-    Strings includes;     ///< whole #include lines
-    Strings aliases;      ///< the declarations that `specialisations` need, in order
+    Strings includes; ///< whole #include lines
+    Strings aliases;  ///< the declarations that `specialisations` need, in order
     Strings alias_names;
     Strings specialisations; ///< each as "float f<T>(A a)"
     Strings list_fillers;    ///< unqualified names

@@ -38,9 +38,9 @@ unsigned jobs_for(unsigned cores, std::uint64_t free_bytes) {
 
 unsigned Builder::affordable_jobs() const {
     auto& host = *session_->host;
-    const auto figures = split(
-        host.run({.arguments = {"sh", "-c", capacity_script}, .work = host.schedules_gpus() ? Work::build : Work::query})
-            .out);
+    const auto figures = split(host.run({.arguments = {"sh", "-c", capacity_script},
+                                         .work = host.schedules_gpus() ? Work::build : Work::query})
+                                   .out);
     if (figures.empty()) {
         return 1;
     }

@@ -46,7 +46,8 @@ std::map<std::string, std::string> Refresher::generator_digests(const TargetGrap
     for (const auto& command : graph.custom_commands) {
         for (const auto& word : shell_words(command)) {
             const auto script = Path(word).lexically_normal().lexically_relative(tree_->source());
-            if ((word.ends_with(".py") || word.ends_with(".sh")) && sources_->covers(tree_->checkout().source / script)) {
+            if ((word.ends_with(".py") || word.ends_with(".sh")) &&
+                sources_->covers(tree_->checkout().source / script)) {
                 digests[command] += sources_->digest_of_generator(script.parent_path());
             }
         }

@@ -25,7 +25,9 @@ public:
     bool generate_sources(const TargetGraph& graph);
 
     /// Whether a source has changed since the target was last built.
-    bool was_edited(const std::string& target) const { return seen_.value("built " + target, "") != sources_->digest(); }
+    bool was_edited(const std::string& target) const {
+        return seen_.value("built " + target, "") != sources_->digest();
+    }
     void note_built(const std::string& target) { note("built " + target, sources_->digest()); }
 
 private:

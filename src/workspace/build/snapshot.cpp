@@ -73,7 +73,8 @@ void Snapshot::walk(int folder, const std::string& prefix, int depth) {
             continue;
         }
         if (is_folder(folder, *entry)) {
-            walk(openat(folder, entry->d_name, O_RDONLY | O_DIRECTORY | O_CLOEXEC), prefix + entry->d_name + "/", depth + 1);
+            walk(openat(folder, entry->d_name, O_RDONLY | O_DIRECTORY | O_CLOEXEC), prefix + entry->d_name + "/",
+                 depth + 1);
         } else {
             files_.push_back({prefix + entry->d_name, state_of(folder, entry->d_name)});
         }

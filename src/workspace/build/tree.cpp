@@ -74,7 +74,8 @@ BuildTree::BuildTree(const Session& session, const Checkout& checkout, TreeSetti
         if (mismatch()) {
             open(fmt::format("{}-{}", beside, short_hash(source_.string() + gpu()).substr(0, 6)));
         }
-        notices_.push_back(fmt::format("{} {}: using {}", wanted.filename().string(), *problem, folder_.filename().string()));
+        notices_.push_back(
+            fmt::format("{} {}: using {}", wanted.filename().string(), *problem, folder_.filename().string()));
     }
 }
 
@@ -174,7 +175,9 @@ bool BuildTree::needs_configure() const {
 }
 
 Strings BuildTree::first_options(const toolchain::Toolchain& toolchain) const {
-    const auto define = [](std::string_view name, std::string_view value) { return fmt::format("-D{}={}", name, value); };
+    const auto define = [](std::string_view name, std::string_view value) {
+        return fmt::format("-D{}={}", name, value);
+    };
     Strings options{"-GNinja",
                     "--no-warn-unused-cli",
                     define("CMAKE_PREFIX_PATH", toolchain.prefix.string()),

@@ -61,7 +61,8 @@ CKIT_DEVICE_INLINE typename std::conditional<std::is_class<T>::value, unsigned, 
 }
 
 template <typename... T>
-CKIT_DEVICE_INLINE typename std::enable_if<!std::is_same<void(typename std::is_class<T>::type...), void(typename std::is_void<T>::type...)>::value, int>::type
+CKIT_DEVICE_INLINE typename std::enable_if<
+    !std::is_same<void(typename std::is_class<T>::type...), void(typename std::is_void<T>::type...)>::value, int>::type
 printf(const char* format, T... values) {
     return ::printf(format, __ckit_plain(values)...);
 }
