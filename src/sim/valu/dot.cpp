@@ -1,10 +1,11 @@
 // Dot products of the elements of two dwords, added to a third.
+#include "gpu/arch.hpp"
 #include "sim/valu/lanewise.hpp"
 
 namespace ckit::sim::valu {
 namespace {
 
-/// Without denormals, and rounding to nearest, in any mode.
+/// In any mode it rounds to nearest and has no f32 denormals. Only gfx90a flushes those of f16.
 template <auto flush_input>
 CKIT_INLINE float dot2_float(Two<float> a, Two<float> b, float c) {
     const float first = flushed(c) + flush_input(a.low) * flush_input(b.low);
@@ -33,7 +34,8 @@ CKIT_INLINE i64 dot(u32 a, u32 b, T c) {
 } // namespace
 
 Rows dot_rows() {
-    const Operation f16 = of<dot2_float<flushed_f16>>().taking({pair_of(Kind::f16), pair_of(Kind::f16), {Kind::f32}});
+    const Operation f16 = except_on<dot2_float<flushed<float>>, gpu::Arch::gfx90a, dot2_float<flushed_f16>>().taking(
+        {pair_of(Kind::f16), pair_of(Kind::f16), {Kind::f32}});
     const Operation bf16 =
         of<dot2_float<flushed<float>>>().taking({pair_of(Kind::bf16), pair_of(Kind::bf16), {Kind::f32}});
     return {

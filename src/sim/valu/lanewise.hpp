@@ -300,6 +300,15 @@ Operation clamping(Operation operation) {
     return operation;
 }
 
+/// An instruction that computes `variant` on one target.
+template <auto function, gpu::Arch target, auto variant>
+Operation except_on() {
+    Operation operation = of<function>();
+    operation.variant_kernel = kernel_of<variant>();
+    operation.variant_target = target;
+    return operation;
+}
+
 /// An instruction whose exact result wraps around to a T, or saturates when `clamp` is set.
 template <typename T, auto function>
 Operation exact() {

@@ -53,8 +53,9 @@ struct Operation {
 
     Kernel kernel = nullptr;
     Kernel clamped_kernel = nullptr; ///< of integer instructions that saturate when `clamp` is set
-    Kernel gfx950_kernel = nullptr;  ///< where that target differs
-    Handler direct = nullptr;        ///< a quicker handler, for when there is next to nothing to plan
+    Kernel variant_kernel = nullptr; ///< of `variant_target`, where one target differs from the others
+    gpu::Arch variant_target{};
+    Handler direct = nullptr; ///< a quicker handler, for when there is next to nothing to plan
     Adjust adjust = nullptr;
 
     std::array<Slot, 4> sources{};

@@ -1,7 +1,5 @@
 #include "sim/valu/plan.hpp"
 
-#include "gpu/arch.hpp"
-
 #include <algorithm>
 
 namespace ckit::sim::valu {
@@ -100,7 +98,8 @@ Kernel choose_kernel(const Operation& operation, const Modifiers& modifiers, gpu
     if (modifiers.clamp && operation.clamped_kernel != nullptr) {
         return operation.clamped_kernel;
     }
-    return arch == gpu::Arch::gfx950 && operation.gfx950_kernel != nullptr ? operation.gfx950_kernel : operation.kernel;
+    const bool variant = operation.variant_kernel != nullptr && arch == operation.variant_target;
+    return variant ? operation.variant_kernel : operation.kernel;
 }
 
 /// The guides define abs, neg and SDWA for one value, and say nothing of a pair outside VOP3P.

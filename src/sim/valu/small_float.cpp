@@ -1,5 +1,6 @@
 // Conversions to and from the 8-bit and 4-bit floats. fp8 and bf8 are the FNUZ formats on gfx942 and the OCP formats
 // on gfx950, which also has the scaled forms.
+#include "gpu/arch.hpp"
 #include "sim/valu/lanewise.hpp"
 #include "sim/valu/scale.hpp"
 
@@ -76,9 +77,7 @@ void select_only(Operation& /*operation*/, Modifiers& modifiers, Instruction& /*
 
 template <auto on_gfx942, auto on_gfx950>
 Operation by_target() {
-    Operation operation = of<on_gfx942>();
-    operation.gfx950_kernel = kernel_of<on_gfx950>();
-    return operation;
+    return except_on<on_gfx942, gpu::Arch::gfx950, on_gfx950>();
 }
 
 template <const FloatFormat& fnuz, const FloatFormat& ocp>
