@@ -65,13 +65,14 @@ constexpr std::array all_products{
 struct PrecisionRow {
     std::string_view name;
     double MatrixPeaks::* peak;
+    unsigned vector_flops_per_cu_and_clock = 0; ///< ROCm/ROCm e396b489, gpu-arch/mi300.md; fp16 is taken as fp32
 };
 
 // In the order of Precision.
-constexpr std::array<PrecisionRow, 8> precisions{{{"fp64", &MatrixPeaks::fp64},
-                                                  {"fp32", &MatrixPeaks::fp32},
+constexpr std::array<PrecisionRow, 8> precisions{{{"fp64", &MatrixPeaks::fp64, 128},
+                                                  {"fp32", &MatrixPeaks::fp32, 256},
                                                   {"xf32", &MatrixPeaks::xf32},
-                                                  {"fp16", &MatrixPeaks::fp16},
+                                                  {"fp16", &MatrixPeaks::fp16, 256},
                                                   {"bf16", &MatrixPeaks::bf16},
                                                   {"fp8", &MatrixPeaks::fp8},
                                                   {"int8", &MatrixPeaks::int8},
@@ -152,6 +153,11 @@ std::string_view to_string(Precision precision) {
 
 double matrix_tflops(const Product& product, Precision precision) {
     return product.matrix_tflops.*precisions.at(static_cast<std::size_t>(precision)).peak;
+}
+
+double vector_tflops(const Product& product, Precision precision) {
+    const unsigned rate = precisions.at(static_cast<std::size_t>(precision)).vector_flops_per_cu_and_clock;
+    return 1e-6 * rate * product.compute_units * product.peak_mhz;
 }
 
 } // namespace ckit::gpu

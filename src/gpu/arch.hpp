@@ -81,4 +81,7 @@ std::string_view to_string(Precision precision);
 /// 0 where the product has no matrix instruction of that precision.
 double matrix_tflops(const Product& product, Precision precision);
 
+/// The peak of the vector ALU, with packed instructions. 0 but for fp64, fp32 and fp16.
+double vector_tflops(const Product& product, Precision precision);
+
 } // namespace ckit::gpu
