@@ -1,6 +1,7 @@
 #include "hip/runtime.hpp"
 
 #include "hip/output.hpp"
+#include "sim/counters/observer.hpp"
 #include "support/paths.hpp"
 
 #include <fmt/format.h>
@@ -33,7 +34,11 @@ unsigned chosen_threads() {
     return *threads;
 }
 
-void observe([[maybe_unused]] sim::Device& device) {}
+void observe(sim::Device& device) {
+    if (environment_variable(report::counters_variable) == "1") {
+        device.observe(sim::make_counters([](const Json& counts) { record("counters", counts); }));
+    }
+}
 
 } // namespace
 

@@ -48,7 +48,8 @@ TEST(Arch, AnUnknownNameGetsTheNearestOnes) {
 }
 
 TEST(Arch, PeaksFollowFromTheRatesOfACu) {
-    const std::map<Arch, double> fp16_per_cu_and_clock{{Arch::gfx90a, 1024}, {Arch::gfx942, 2048}, {Arch::gfx950, 4096}};
+    const std::map<Arch, double> fp16_per_cu_and_clock{
+        {Arch::gfx90a, 1024}, {Arch::gfx942, 2048}, {Arch::gfx950, 4096}};
     for (const Product& each : products()) {
         const double peak = 1e-6 * fp16_per_cu_and_clock.at(each.arch) * each.compute_units * each.peak_mhz;
         EXPECT_NEAR(matrix_tflops(each, Precision::fp16), peak, 0.1) << each.name;
@@ -58,12 +59,16 @@ TEST(Arch, PeaksFollowFromTheRatesOfACu) {
 
 TEST(Lds, ReadsTheAccessOffAMnemonic) {
     using enum LdsOperation;
-    const std::map<std::string, LdsAccess> accesses{
-        {"ds_read_u16_d16_hi", {read, 2}},          {"ds_read_i8", {read, 1}},
-        {"ds_read2st64_b64", {read_pair, 8}},       {"ds_write2_b32", {write, 4}},
-        {"ds_write_b96", {write, 12}},              {"ds_read_b64_tr_b16", {read_transposed, 8}},
-        {"ds_add_rtn_f32", {atomic_float_add, 4}},  {"ds_pk_add_bf16", {atomic_float_add, 4}},
-        {"ds_cmpst_rtn_b64", {atomic_two_operands, 8}}, {"ds_max_u64", {atomic, 8}}};
+    const std::map<std::string, LdsAccess> accesses{{"ds_read_u16_d16_hi", {read, 2}},
+                                                    {"ds_read_i8", {read, 1}},
+                                                    {"ds_read2st64_b64", {read_pair, 8}},
+                                                    {"ds_write2_b32", {write, 4}},
+                                                    {"ds_write_b96", {write, 12}},
+                                                    {"ds_read_b64_tr_b16", {read_transposed, 8}},
+                                                    {"ds_add_rtn_f32", {atomic_float_add, 4}},
+                                                    {"ds_pk_add_bf16", {atomic_float_add, 4}},
+                                                    {"ds_cmpst_rtn_b64", {atomic_two_operands, 8}},
+                                                    {"ds_max_u64", {atomic, 8}}};
     for (const auto& [mnemonic, access] : accesses) {
         EXPECT_EQ(lds_access(mnemonic), access) << mnemonic;
     }
@@ -75,7 +80,8 @@ TEST(Lds, ReadsTheAccessOffAMnemonic) {
 // AMD's LDS examples in the manual of rocprof-compute, measured on an MI250.
 TEST(Lds, ThreadsInOneBankAsOnAnMi250) {
     const Addresses one_bank = each_lane([](unsigned lane) { return 128 * lane; });
-    for (const auto& [threads, conflicts] : std::map<unsigned, unsigned>{{1, 0}, {2, 1}, {20, 19}, {33, 31}, {64, 62}}) {
+    for (const auto& [threads, conflicts] :
+         std::map<unsigned, unsigned>{{1, 0}, {2, 1}, {20, 19}, {33, 31}, {64, 62}}) {
         const LdsCost found = cost(Arch::gfx90a, "ds_read_b32", one_bank, ~LaneMask{0} >> (64 - threads));
         EXPECT_EQ(found.conflicts, conflicts);
         EXPECT_EQ(found.cycles, conflicts + 2);
@@ -123,7 +129,8 @@ TEST(Lds, AgreesWithTheStatedRuleOnRandomAddresses) {
             for (const unsigned bytes : {1, 2, 4, 8, 12, 16}) {
                 const LdsRule rule = lds_rule(each.arch, {operation, bytes});
                 for (const unsigned spread : {8, 64, 512, 4096}) {
-                    const Addresses addresses = each_lane([&](unsigned) { return random() % spread * rule.alignment(); });
+                    const Addresses addresses =
+                        each_lane([&](unsigned) { return random() % spread * rule.alignment(); });
                     const LaneMask active = random() | random();
                     EXPECT_EQ(lds_cost(rule, addresses, active).conflicts, stated_conflicts(rule, addresses, active));
                 }
@@ -152,9 +159,11 @@ TEST(Lds, EqualsTheLanePairsAndPeriodsMeasuredOnGfx950) {
     for (const auto& [mnemonic, period] : std::map<std::string, unsigned>{
              {"ds_read_b64", 256}, {"ds_read_b96", 128}, {"ds_read_b128", 256}, {"ds_write_b64", 128}}) {
         for (unsigned distance = 4; distance < 512; distance += 4) {
-            EXPECT_EQ(cost(Arch::gfx950, mnemonic, {0, distance}, 3).conflicts != 0, distance % period == 0) << distance;
+            EXPECT_EQ(cost(Arch::gfx950, mnemonic, {0, distance}, 3).conflicts != 0, distance % period == 0)
+                << distance;
         }
-        const auto text = read_file_if_present("../shared/data/lds/hipkittens-gfx950-" + mnemonic + "-phase_results.txt");
+        const auto text =
+            read_file_if_present("../shared/data/lds/hipkittens-gfx950-" + mnemonic + "-phase_results.txt");
         if (!text) {
             GTEST_SKIP() << "../shared/data is absent";
         }

@@ -1,0 +1,62 @@
+// What one thread has seen of a dispatch, instruction by instruction.
+#pragma once
+
+#include "sim/counters/global_tally.hpp"
+#include "sim/counters/lds_tally.hpp"
+
+#include <map>
+
+namespace ckit::sim {
+
+struct MemoryTally {
+    GlobalTally global;
+    std::optional<LdsTally> lds;
+};
+
+struct SiteTally {
+    std::uint64_t executions = 0;
+    std::uint64_t active_lanes = 0;
+    std::unique_ptr<MemoryTally> memory; ///< null until it makes an access
+    Instruction instruction;
+};
+
+struct Totals {
+    std::uint64_t waves = 0;
+    std::map<std::uint64_t, SiteTally> sites; ///< by address
+};
+
+class Tally {
+public:
+    void count_waves(std::size_t waves) { waves_ += waves; }
+
+    void count(const Wave& wave, const Instruction& instruction) {
+        if (instruction.index >= slots_.size() || slots_[instruction.index].executions == 0) [[unlikely]] {
+            first_sight(instruction);
+        }
+        Slot& slot = slots_[instruction.index];
+        const LaneMask active = wave.exec();
+        ++slot.executions;
+        slot.active_lanes += active == all_lanes ? lane_count : std::popcount(active);
+    }
+
+    /// Comes after `count` of the instruction's execution.
+    void count(gpu::Arch arch, const Instruction& instruction, const Access& access);
+
+    /// Adds all that it has counted, and forgets it.
+    void move_into(Totals& totals);
+
+private:
+    struct Slot {
+        std::uint64_t executions = 0;
+        std::uint64_t active_lanes = 0;
+        std::unique_ptr<MemoryTally> memory;
+    };
+
+    void first_sight(const Instruction& instruction);
+
+    std::uint64_t waves_ = 0;
+    std::vector<Slot> slots_; ///< by Instruction::index
+    std::vector<Instruction> seen_;
+};
+
+} // namespace ckit::sim
