@@ -8,6 +8,19 @@
 namespace ckit::host {
 namespace {
 
+/// A default host that is not there fails when it is used, so that `ckit remote add` can still add it.
+class MissingHost : public ShellHost {
+public:
+    MissingHost(const std::string& name, Error error) : ShellHost({.name = name}, {}), error_(std::move(error)) {}
+
+    Strings reach(const Strings& /*words*/, Terminal /*terminal*/) override { throw Error(error_); }
+
+private:
+    std::string advice_for(std::string_view /*message*/) const override { return error_.next_step(); }
+
+    Error error_;
+};
+
 std::shared_ptr<ShellHost> open_shell(SessionSettings session, std::stop_token stop) {
     return session.ssh ? ssh_host(std::move(session), std::move(stop)) : own_shell(std::move(session), std::move(stop));
 }
@@ -41,7 +54,15 @@ std::shared_ptr<Host> open_host(const std::string& name, const Path& directory, 
     if (name == "local") {
         return local_host(std::move(stop));
     }
-    SessionSettings session = name == "docker" ? docker_session(directory) : find_session(name);
+    SessionSettings session;
+    try {
+        session = name == "docker" ? docker_session(directory) : find_session(name);
+    } catch (const Error& error) {
+        if (load_config(directory).host != name) {
+            throw;
+        }
+        return std::make_shared<MissingHost>(name, error);
+    }
     if (session.has_container()) {
         return open_container(std::move(session), directory, std::move(stop));
     }
