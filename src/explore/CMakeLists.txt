@@ -1,0 +1,1 @@
+ckit_folder(explore USES workspace gpu)
