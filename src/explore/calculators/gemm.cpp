@@ -19,8 +19,17 @@ constexpr unsigned vector_bits = 128;
 constexpr std::string_view size_names = "MNK";
 
 constexpr auto usual_waves = std::to_array<Waves>({{2, 2}, {1, 4}, {4, 1}, {1, 2}, {2, 1}, {1, 1}});
-constexpr auto usual_tiles = std::to_array<std::array<unsigned, 2>>(
-    {{256, 256}, {256, 128}, {128, 128}, {128, 64}, {64, 64}, {32, 128}, {32, 64}, {16, 128}, {16, 64}, {8, 256}, {256, 8}});
+constexpr auto usual_tiles = std::to_array<std::array<unsigned, 2>>({{256, 256},
+                                                                     {256, 128},
+                                                                     {128, 128},
+                                                                     {128, 64},
+                                                                     {64, 64},
+                                                                     {32, 128},
+                                                                     {32, 64},
+                                                                     {16, 128},
+                                                                     {16, 64},
+                                                                     {8, 256},
+                                                                     {256, 8}});
 
 class Checker {
 public:
@@ -58,15 +67,17 @@ private:
         }
         require(warp_gemm(target_.arch, question_.warp_tile, question_.type).instruction.has_value(), "instruction",
                 fmt::format("{} has no {} instruction for a {} warp tile{}", target_.name, question_.type.name,
-                            to_string(question_.warp_tile), usable.empty() ? "" : "; it has for " + join(usable, ", ")));
+                            to_string(question_.warp_tile),
+                            usable.empty() ? "" : "; it has for " + join(usable, ", ")));
     }
 
     void check_tiling() {
         for (std::size_t size = 0; size < 3; ++size) {
             const unsigned waves = size < 2 ? block_.waves[size] : 1;
             require(block_.tile[size] % (waves * question_.warp_tile[size]) == 0, "wave-tiling",
-                    fmt::format("the block's {} = {} is not a multiple of {} times the warp tile's {}", size_names[size],
-                                block_.tile[size], count_of(waves, "wave"), question_.warp_tile[size]));
+                    fmt::format("the block's {} = {} is not a multiple of {} times the warp tile's {}",
+                                size_names[size], block_.tile[size], count_of(waves, "wave"),
+                                question_.warp_tile[size]));
         }
         require(threads_ <= target_.max_workgroup_size, "workgroup",
                 fmt::format("{} threads are more than a workgroup's {}", threads_, target_.max_workgroup_size));
@@ -77,8 +88,8 @@ private:
         const unsigned depth_bits = block_.tile[2] * bits_;
         return std::ranges::any_of(std::array{128U, 96U, 64U, 32U}, [&](unsigned width) {
             const unsigned lanes = depth_bits / width;
-            return depth_bits % width == 0 && width % bits_ == 0 && std::has_single_bit(lanes) && threads_ % lanes == 0 &&
-                   rows % (threads_ / lanes) == 0;
+            return depth_bits % width == 0 && width % bits_ == 0 && std::has_single_bit(lanes) &&
+                   threads_ % lanes == 0 && rows % (threads_ / lanes) == 0;
         });
     }
 
@@ -93,7 +104,8 @@ private:
     void check_resources() {
         const auto [m, n, k] = block_.tile;
         const std::uint64_t step_bytes = std::uint64_t{m + n} * k * bits_ / 8;
-        const std::uint64_t operand_bits = std::uint64_t{m / block_.waves[0] + n / block_.waves[1]} * question_.warp_tile[2] * bits_;
+        const std::uint64_t operand_bits =
+            std::uint64_t{m / block_.waves[0] + n / block_.waves[1]} * question_.warp_tile[2] * bits_;
         block_.lds_bytes = step_bytes * question_.lds_buffers;
         block_.accumulators = std::uint64_t{m} * n * (bits_ == 64 ? 2 : 1) / threads_;
         block_.registers = block_.accumulators + step_bytes / 4 / threads_ + operand_bits / 32 / gpu::wave_size;
@@ -101,18 +113,20 @@ private:
                 fmt::format("A and B take {} bytes of LDS, and {} has {}", with_commas(block_.lds_bytes), target_.name,
                             with_commas(target_.lds_bytes)));
         const unsigned waves_on_a_simd = (threads_ / gpu::wave_size + target_.simds_per_cu - 1) / target_.simds_per_cu;
-        const unsigned budget = target_.vector_registers / waves_on_a_simd / target_.vgpr_granule * target_.vgpr_granule;
+        const unsigned budget =
+            target_.vector_registers / waves_on_a_simd / target_.vgpr_granule * target_.vgpr_granule;
         require(block_.registers <= budget, "registers",
-                fmt::format("the tiles take {} registers, {} of them accumulators; past {} they spill", block_.registers,
-                            block_.accumulators, budget));
+                fmt::format("the tiles take {} registers, {} of them accumulators; past {} they spill",
+                            block_.registers, block_.accumulators, budget));
     }
 
     void find_occupancy() {
         const unsigned vgprs = std::min<unsigned>(block_.registers, target_.max_vgprs);
-        const gpu::Occupancy occupancy = gpu::occupancy(target_, {.vgprs = vgprs,
-                                                                  .agprs = static_cast<unsigned>(block_.registers - vgprs),
-                                                                  .lds_bytes = static_cast<unsigned>(block_.lds_bytes),
-                                                                  .workgroup_size = threads_});
+        const gpu::Occupancy occupancy =
+            gpu::occupancy(target_, {.vgprs = vgprs,
+                                     .agprs = static_cast<unsigned>(block_.registers - vgprs),
+                                     .lds_bytes = static_cast<unsigned>(block_.lds_bytes),
+                                     .workgroup_size = threads_});
         block_.waves_per_simd = occupancy.waves_per_simd;
         block_.workgroups_per_cu = occupancy.workgroups_per_cu;
     }
@@ -121,13 +135,15 @@ private:
         for (std::size_t size = 0; size < 3; ++size) {
             const std::string letter = to_lower(size_names.substr(size, 1));
             require(problem.sizes[size] % block_.tile[size] == 0 || contains(problem.padded, letter), "padding",
-                    fmt::format("{} = {} is not a multiple of the tile's {}, and is not padded (--pad {})", size_names[size],
-                                problem.sizes[size], block_.tile[size], letter));
+                    fmt::format("{} = {} is not a multiple of the tile's {}, and is not padded (--pad {})",
+                                size_names[size], problem.sizes[size], block_.tile[size], letter));
         }
         check_matrix(problem, 0, 0, 2);
         check_matrix(problem, 1, 2, 1);
         check_matrix(problem, 2, 0, 1);
-        const auto tiles = [&](std::size_t size) { return (problem.sizes[size] + block_.tile[size] - 1) / block_.tile[size]; };
+        const auto tiles = [&](std::size_t size) {
+            return (problem.sizes[size] + block_.tile[size] - 1) / block_.tile[size];
+        };
         block_.workgroups = std::uint64_t{tiles(0)} * tiles(1);
         if (block_.workgroups_per_cu > 0) {
             const unsigned units = question_.product->compute_units / question_.product->devices;
@@ -141,8 +157,9 @@ private:
         const std::size_t contiguous = problem.layout[matrix] == 'R' ? columns : rows;
         const unsigned length = problem.sizes[contiguous];
         require(length % vector == 0, "vector",
-                fmt::format("{} is contiguous in {} = {}, which is not a multiple of its vector of {}; only --vector {} fits",
-                            "ABC"[matrix], size_names[contiguous], length, vector, std::gcd(length, vector)));
+                fmt::format(
+                    "{} is contiguous in {} = {}, which is not a multiple of its vector of {}; only --vector {} fits",
+                    "ABC"[matrix], size_names[contiguous], length, vector, std::gcd(length, vector)));
         const double gib = 1.0 * problem.sizes[rows] * problem.sizes[columns] * bits / 8 / (1 << 30);
         require(gib <= 2, "offset", fmt::format("{} is {:.1f} GiB, and 32-bit offsets reach 2", "ABC"[matrix], gib));
     }
@@ -181,9 +198,11 @@ std::vector<BlockTile> usual_blocks(const GemmQuestion& question) {
 }
 
 void check(const GemmQuestion& question) {
-    const unsigned side = std::max(std::ranges::max(question.warp_tile), std::ranges::max(question.block.value_or(Shape{})));
+    const unsigned side =
+        std::max(std::ranges::max(question.warp_tile), std::ranges::max(question.block.value_or(Shape{})));
     if (std::max(side, std::ranges::max(question.waves.value_or(Waves{}))) > max_side) {
-        throw Error(Status::usage, fmt::format("a tile's side is above {}", max_side), "give a problem's sizes with --problem");
+        throw Error(Status::usage, fmt::format("a tile's side is above {}", max_side),
+                    "give a problem's sizes with --problem");
     }
     if (question.problem && !RE2::FullMatch(question.problem->layout, "[RC]{3}")) {
         throw Error(Status::usage, fmt::format("'{}' is not a layout", question.problem->layout),
@@ -199,15 +218,17 @@ std::string tile_table(const std::vector<BlockTile>& tiles) {
     std::vector<Strings> table = {{"block tile", "waves", "LDS", "accumulators", "registers", "waves/SIMD"}};
     append(table.back(), tiles.front().workgroups ? Strings{"workgroups", "rounds", "breaks"} : Strings{});
     for (const BlockTile& block : tiles) {
-        table.push_back({to_string(block.tile), fmt::format("{}x{}", block.waves[0], block.waves[1]), with_commas(block.lds_bytes),
-                         std::to_string(block.accumulators), fmt::format(">= {}", block.registers),
+        table.push_back({to_string(block.tile), fmt::format("{}x{}", block.waves[0], block.waves[1]),
+                         with_commas(block.lds_bytes), std::to_string(block.accumulators),
+                         fmt::format(">= {}", block.registers),
                          block.waves_per_simd > 0 ? fmt::format("<= {}", block.waves_per_simd) : "-"});
         if (block.workgroups) {
             Strings rules;
             for (const BrokenRule& broken : block.broken) {
                 append(rules, contains(rules, broken.rule) ? Strings{} : Strings{broken.rule});
             }
-            append(table.back(), {with_commas(*block.workgroups), block.rounds ? fmt::format("{:.2f}", *block.rounds) : "-", join(rules, ", ")});
+            append(table.back(), {with_commas(*block.workgroups),
+                                  block.rounds ? fmt::format("{:.2f}", *block.rounds) : "-", join(rules, ", ")});
         }
     }
     return aligned(table);
@@ -216,14 +237,18 @@ std::string tile_table(const std::vector<BlockTile>& tiles) {
 } // namespace
 
 CKIT_DEFINE_JSON(BrokenRule, rule, message)
-CKIT_DEFINE_JSON(BlockTile, tile, waves, lds_bytes, accumulators, registers, waves_per_simd, workgroups_per_cu, workgroups, rounds, broken)
+CKIT_DEFINE_JSON(BlockTile, tile, waves, lds_bytes, accumulators, registers, waves_per_simd, workgroups_per_cu,
+                 workgroups, rounds, broken)
 CKIT_DEFINE_TO_JSON(GemmAnswer, gpu, product, type, warp_tile, warp_gemm_class, k_pack, targets, tiles, legal)
 
 GemmAnswer analyse_gemm(const GemmQuestion& question) {
     check(question);
     const Shape& warp = question.warp_tile;
-    GemmAnswer answer{std::string(gpu::target(question.product->arch).name), std::string(question.product->name),
-                      std::string(question.type.name), warp, warp_gemm_class(warp, question.type),
+    GemmAnswer answer{std::string(gpu::target(question.product->arch).name),
+                      std::string(question.product->name),
+                      std::string(question.type.name),
+                      warp,
+                      warp_gemm_class(warp, question.type),
                       std::max(warp[0], warp[1]) * warp[2] / gpu::wave_size};
     for (const gpu::Target& target : gpu::targets()) {
         answer.targets.push_back(warp_gemm(target.arch, warp, question.type));
@@ -236,19 +261,22 @@ GemmAnswer analyse_gemm(const GemmQuestion& question) {
 std::string to_text(const GemmAnswer& answer) {
     std::vector<Strings> targets;
     for (const WarpGemm& gemm : answer.targets) {
-        targets.push_back({"  " + gemm.gpu, gemm.instruction ? fmt::format("{} x {}", gemm.count, *gemm.instruction) : "no instruction",
+        targets.push_back({"  " + gemm.gpu,
+                           gemm.instruction ? fmt::format("{} x {}", gemm.count, *gemm.instruction) : "no instruction",
                            gemm.instruction ? count_of(gemm.cycles, "cycle") : ""});
     }
-    std::string text = fmt::format("warp tile {} {}: {}\n{}K-pack: {} elements ({} bytes) a lane\n\non {} ({}):\n{}",
-                                   to_string(answer.warp_tile), answer.type,
-                                   answer.warp_gemm_class.value_or("not one that CK Tile's dispatcher lists"), aligned(targets),
-                                   answer.k_pack, answer.k_pack * element_type(answer.type).bits() / 8, answer.gpu,
-                                   answer.product, tile_table(answer.tiles));
+    std::string text = fmt::format(
+        "warp tile {} {}: {}\n{}K-pack: {} elements ({} bytes) a lane\n\non {} ({}):\n{}", to_string(answer.warp_tile),
+        answer.type, answer.warp_gemm_class.value_or("not one that CK Tile's dispatcher lists"), aligned(targets),
+        answer.k_pack, answer.k_pack * element_type(answer.type).bits() / 8, answer.gpu, answer.product,
+        tile_table(answer.tiles));
     if (answer.legal) {
         return text + (answer.tiles.size() == 1 ? "\nlegal\n" : "");
     }
-    const BlockTile closest = std::ranges::min(answer.tiles, {}, [](const BlockTile& block) { return block.broken.size(); });
-    text += answer.tiles.size() == 1 ? "\nnot legal:\n" : "\nnone is legal; " + to_string(closest.tile) + " is closest:\n";
+    const BlockTile closest =
+        std::ranges::min(answer.tiles, {}, [](const BlockTile& block) { return block.broken.size(); });
+    text +=
+        answer.tiles.size() == 1 ? "\nnot legal:\n" : "\nnone is legal; " + to_string(closest.tile) + " is closest:\n";
     for (const BrokenRule& broken : closest.broken) {
         text += fmt::format("  {}: {}\n", broken.rule, broken.message);
     }

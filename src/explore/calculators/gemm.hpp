@@ -26,7 +26,8 @@ struct GemmQuestion {
 };
 
 struct BrokenRule {
-    std::string rule; ///< "instruction", "wave-tiling", "workgroup", "load", "lds", "registers", "padding", "vector", "offset"
+    std::string
+        rule; ///< "instruction", "wave-tiling", "workgroup", "load", "lds", "registers", "padding", "vector", "offset"
     std::string message;
 };
 CKIT_DECLARE_JSON(BrokenRule);

@@ -170,7 +170,8 @@ public:
 
 private:
     unsigned fill_cycles(const Addresses& addresses) {
-        const unsigned width = std::gcd(chunk_bytes, std::gcd(addresses.pitch(), question_.columns * question_.type.bits() / 8));
+        const unsigned width =
+            std::gcd(chunk_bytes, std::gcd(addresses.pitch(), question_.columns * question_.type.bits() / 8));
         if (!fills_.contains(width)) {
             fills_[width] = sweep(question_, "rows", width * 8 / question_.type.bits());
         }
@@ -192,7 +193,8 @@ std::vector<LdsLayout> swizzles_to_try(const LdsQuestion& question) {
     std::vector<LdsLayout> layouts = {{}};
     for (const unsigned keys : {2, 4, 8, 16}) {
         for (unsigned period = 1; period * keys <= question.rows; period *= 2) {
-            const LdsLayout layout{0, period == 1 ? fmt::format("row % {}", keys) : fmt::format("row / {} % {}", period, keys)};
+            const LdsLayout layout{0, period == 1 ? fmt::format("row % {}", keys)
+                                                  : fmt::format("row / {} % {}", period, keys)};
             if (Addresses(question, layout).is_permutation()) {
                 layouts.push_back(layout);
             }
@@ -237,14 +239,16 @@ void check(const LdsQuestion& question, const std::optional<gpu::LdsAccess>& acc
     const gpu::Target& target = gpu::target(question.arch);
     const unsigned bits = question.type.bits();
     const double bytes = (static_cast<double>(question.columns) + question.layout.padding) * question.rows * bits / 8;
-    require(bytes <= target.lds_bytes, fmt::format("the tile takes {} bytes, and {} has {}", bytes, target.name, target.lds_bytes),
+    require(bytes <= target.lds_bytes,
+            fmt::format("the tile takes {} bytes, and {} has {}", bytes, target.name, target.lds_bytes),
             "use a smaller tile");
     require(access.has_value(), fmt::format("'{}' is not an LDS read or write", question.instruction),
             "name one such as ds_read_b128, ds_read_u16 or ds_write_b64");
     require(std::has_single_bit(bits) && question.columns * bits % 8 == 0 && question.layout.padding * bits % 8 == 0,
             "elements or rows do not end at whole bytes", "describe the tile in bytes, as int8");
     require(access->bytes * 8 % bits == 0 && access->bytes * 8 / bits <= question.columns,
-            fmt::format("{} does not move whole elements of one row", question.instruction), "choose another --instruction");
+            fmt::format("{} does not move whole elements of one row", question.instruction),
+            "choose another --instruction");
     require(question.layout.swizzle.empty() || Addresses(question, question.layout).is_permutation(),
             fmt::format("the swizzle '{}' sends two chunks to one place, or out of the tile", question.layout.swizzle),
             "rows must be whole 16-byte chunks, and rows that exchange chunks must share a key");
@@ -258,9 +262,16 @@ Strings row_of(const std::string& label, const LdsOutcome& outcome) {
     if (!outcome.swizzle.empty()) {
         changes.push_back("--swizzle " + shell_quote(outcome.swizzle));
     }
-    const std::string worst = outcome.misaligned ? "misaligned" : outcome.ways > 1 ? fmt::format("{}-way", outcome.ways) : "none";
-    return {label, changes.empty() ? "plain" : join(changes, " "), with_commas(outcome.bytes), worst,
-            with_commas(outcome.conflicts), with_commas(outcome.cycles), with_commas(outcome.fill_cycles)};
+    const std::string worst = outcome.misaligned ? "misaligned"
+                              : outcome.ways > 1 ? fmt::format("{}-way", outcome.ways)
+                                                 : "none";
+    return {label,
+            changes.empty() ? "plain" : join(changes, " "),
+            with_commas(outcome.bytes),
+            worst,
+            with_commas(outcome.conflicts),
+            with_commas(outcome.cycles),
+            with_commas(outcome.fill_cycles)};
 }
 
 } // namespace
@@ -270,7 +281,8 @@ CKIT_DEFINE_TO_JSON(LdsAnswer, gpu, instruction, pattern, rule, given, banks, be
 
 Strings lds_patterns() {
     Strings names;
-    std::ranges::transform(named_patterns, std::back_inserter(names), [](const auto& row) { return std::string(row.first); });
+    std::ranges::transform(named_patterns, std::back_inserter(names),
+                           [](const auto& row) { return std::string(row.first); });
     return names;
 }
 
@@ -280,9 +292,11 @@ LdsAnswer analyse_lds(const LdsQuestion& question) {
     const gpu::LdsRule rule = gpu::lds_rule(question.arch, *access);
     Calculator calculator(question, rule, access->bytes * 8 / question.type.bits());
     if (calculator.accesses().empty()) {
-        throw Error(Status::usage, "the pattern puts every lane outside the tile", "let lane 0 start at row 0, column 0");
+        throw Error(Status::usage, "the pattern puts every lane outside the tile",
+                    "let lane 0 start at row 0, column 0");
     }
-    LdsAnswer answer{std::string(gpu::target(question.arch).name), question.instruction, expressions_of(question.pattern)};
+    LdsAnswer answer{std::string(gpu::target(question.arch).name), question.instruction,
+                     expressions_of(question.pattern)};
     answer.rule = fmt::format("{} of lanes, {} banks; evidence: {}", count_of(rule.groups.size(), "group"), rule.banks,
                               gpu::to_string(rule.evidence));
     answer.given = calculator.outcome(question.layout);
@@ -294,15 +308,18 @@ LdsAnswer analyse_lds(const LdsQuestion& question) {
 }
 
 std::string to_text(const LdsAnswer& answer) {
-    std::string text = fmt::format("{} on {}: {}\nlanes start at ({}); {} cover the tile\n\n", answer.instruction, answer.gpu,
-                                   answer.rule, answer.pattern, count_of(answer.given.instructions, "instruction"));
-    std::vector<Strings> table = {{"", "layout", "bytes", "worst", "conflicts", "cycles", "cycles to fill"}, row_of("given", answer.given)};
+    std::string text =
+        fmt::format("{} on {}: {}\nlanes start at ({}); {} cover the tile\n\n", answer.instruction, answer.gpu,
+                    answer.rule, answer.pattern, count_of(answer.given.instructions, "instruction"));
+    std::vector<Strings> table = {{"", "layout", "bytes", "worst", "conflicts", "cycles", "cycles to fill"},
+                                  row_of("given", answer.given)};
     for (const LdsOutcome& outcome : answer.better) {
         table.push_back(row_of("better", outcome));
     }
     text += aligned(table) + "\nfirst bank of each lane:\n";
     for (std::size_t lane = 0; lane < answer.banks.size(); lane += 16) {
-        text += fmt::format("  {:2}-{:2}: {:2}\n", lane, lane + 15, fmt::join(std::span(answer.banks).subspan(lane, 16), " "));
+        text += fmt::format("  {:2}-{:2}: {:2}\n", lane, lane + 15,
+                            fmt::join(std::span(answer.banks).subspan(lane, 16), " "));
     }
     return text;
 }

@@ -44,11 +44,13 @@ void for_each_place(const MfmaInstruction& mfma, const Operand& operand,
 Strings captions_of(const MfmaInstruction& mfma, char letter) {
     const Operand operand = operand_of(mfma, letter);
     const unsigned bits = gpu::bits_of(operand.type);
-    Strings captions = {fmt::format("{} of {}: {} = {} x {} {}, in {}", letter == 'd' ? "C and D" : to_upper({&letter, 1}),
-                                    mfma.name, operand.sizes, operand.rows, operand.columns, gpu::to_string(operand.type),
+    Strings captions = {fmt::format("{} of {}: {} = {} x {} {}, in {}",
+                                    letter == 'd' ? "C and D" : to_upper({&letter, 1}), mfma.name, operand.sizes,
+                                    operand.rows, operand.columns, gpu::to_string(operand.type),
                                     count_of(operand.registers, "register"))};
     if (bits != 32) {
-        captions.push_back(fmt::format("r counts elements: element r starts at bit {} * r of the lane's registers", bits));
+        captions.push_back(
+            fmt::format("r counts elements: element r starts at bit {} * r of the lane's registers", bits));
     }
     if (mfma.blocks > 1) {
         captions.push_back(fmt::format("the {} blocks stand one below the other", mfma.blocks));
@@ -70,7 +72,8 @@ double tflops(const MfmaInstruction& mfma, const gpu::Product& product) {
 bool matches(const MfmaInstruction& mfma, const std::string& word) {
     if (const ElementType* type = find_element_type(word)) {
         const bool chosen = mfma.form == gpu::MfmaForm::mixed || mfma.form == gpu::MfmaForm::scaled;
-        return (mfma.a == type->matrix_type && mfma.b == mfma.a) || (chosen && type->bits() <= 8 && type->name != "int8");
+        return (mfma.a == type->matrix_type && mfma.b == mfma.a) ||
+               (chosen && type->bits() <= 8 && type->name != "int8");
     }
     const std::string shape = fmt::format("{}x{}x{}", mfma.m, mfma.n, mfma.k);
     if (word.find_first_not_of("0123456789x") == std::string::npos) {
@@ -107,7 +110,8 @@ MfmaAnswer find_instructions(const gpu::Product& product, const Strings& words) 
         const Strings near = nearest(join(words, "_"), names);
         const std::string_view target = gpu::target(product.arch).name;
         throw Error(Status::usage, fmt::format("{} has no matrix instruction like '{}'", target, join(words, " ")),
-                    near.empty() ? fmt::format("`ckit explore mfma {}` lists them", target) : "try " + join(near, ", "));
+                    near.empty() ? fmt::format("`ckit explore mfma {}` lists them", target)
+                                 : "try " + join(near, ", "));
     }
     return answer;
 }
@@ -142,7 +146,9 @@ std::string mfma_table(const MfmaAnswer& answer) {
 
 std::string to_text(const MfmaAnswer& answer) {
     std::string text = mfma_table(answer);
-    const auto has = [&](gpu::MfmaForm form) { return std::ranges::count(answer.instructions, form, &MfmaInstruction::form) > 0; };
+    const auto has = [&](gpu::MfmaForm form) {
+        return std::ranges::count(answer.instructions, form, &MfmaInstruction::form) > 0;
+    };
     text += has(gpu::MfmaForm::sparse) ? "smfmac is 2:4 sparse; its rate counts the zeros.\n" : "";
     text += has(gpu::MfmaForm::mixed) || has(gpu::MfmaForm::scaled)
                 ? "f8f6f4 is shown for fp8; with fp6 or fp4 on both sides it takes half the cycles.\n"
@@ -162,14 +168,26 @@ std::string to_text(const MfmaAnswer& answer) {
 
 void to_json(Json& json, const MfmaAnswer& answer) {
     const gpu::Product& product = answer.product != nullptr ? *answer.product : gpu::products().front();
-    json = {{"gpu", gpu::target(product.arch).name}, {"product", product.name}, {"svg", answer.svg},
-            {"instructions", Json::array()}, {"layouts", nullptr}};
+    json = {{"gpu", gpu::target(product.arch).name},
+            {"product", product.name},
+            {"svg", answer.svg},
+            {"instructions", Json::array()},
+            {"layouts", nullptr}};
     for (const MfmaInstruction& mfma : answer.instructions) {
         json["instructions"].push_back({
-            {"name", mfma.name}, {"m", mfma.m}, {"n", mfma.n}, {"k", mfma.k}, {"blocks", mfma.blocks},
-            {"a_type", gpu::to_string(mfma.a)}, {"b_type", gpu::to_string(mfma.b)}, {"d_type", gpu::to_string(mfma.d)},
-            {"cycles", mfma.cycles}, {"flops_per_cycle_per_cu", operations_per_cycle(mfma, product)},
-            {"tflops", tflops(mfma, product)}, {"a_registers", mfma.a_registers()}, {"b_registers", mfma.b_registers()},
+            {"name", mfma.name},
+            {"m", mfma.m},
+            {"n", mfma.n},
+            {"k", mfma.k},
+            {"blocks", mfma.blocks},
+            {"a_type", gpu::to_string(mfma.a)},
+            {"b_type", gpu::to_string(mfma.b)},
+            {"d_type", gpu::to_string(mfma.d)},
+            {"cycles", mfma.cycles},
+            {"flops_per_cycle_per_cu", operations_per_cycle(mfma, product)},
+            {"tflops", tflops(mfma, product)},
+            {"a_registers", mfma.a_registers()},
+            {"b_registers", mfma.b_registers()},
             {"d_registers", mfma.d_registers()},
         });
     }

@@ -7,9 +7,9 @@
 namespace ckit::explore {
 
 struct MfmaAnswer {
-    const gpu::Product* product = nullptr; ///< whose CUs and clock give the rates
+    const gpu::Product* product = nullptr;          ///< whose CUs and clock give the rates
     std::vector<gpu::MfmaInstruction> instructions; ///< where there is just one, its layouts are shown too
-    std::optional<std::string> svg; ///< the file that was written
+    std::optional<std::string> svg;                 ///< the file that was written
 };
 
 /// The instructions that match all the words: each is a whole name, a shape, a type or any part of a name.

@@ -27,7 +27,8 @@ void to_json(Json& json, const OccupancyAnswer& answer) {
             {"advice", gpu::advice_to_gain_a_wave(occupancy)},
             {"limits", Json::array()}};
     for (const gpu::ResourceLimit& limit : occupancy.limits) {
-        json["limits"].push_back({{"resource", gpu::to_string(limit.resource)}, {"used", limit.used}, {"waves", limit.waves}});
+        json["limits"].push_back(
+            {{"resource", gpu::to_string(limit.resource)}, {"used", limit.used}, {"waves", limit.waves}});
     }
 }
 
@@ -35,13 +36,15 @@ std::string to_text(const OccupancyAnswer& answer) {
     const gpu::Occupancy& occupancy = answer.occupancy;
     std::vector<Strings> table = {{"resource", "used", "allows"}};
     for (const gpu::ResourceLimit& limit : occupancy.limits) {
-        table.push_back({std::string(gpu::to_string(limit.resource)), with_commas(limit.used), count_of(limit.waves, "wave")});
+        table.push_back(
+            {std::string(gpu::to_string(limit.resource)), with_commas(limit.used), count_of(limit.waves, "wave")});
     }
     const std::string advice = gpu::advice_to_gain_a_wave(occupancy);
-    return fmt::format("{} per SIMD on {}, {}; a CU holds {}\n\n{}{}", count_of(occupancy.waves_per_simd, "wave"), answer.gpu,
-                       occupancy.limited_by.empty() ? "the most there can be" : "limited by " + join(limited_by(occupancy), " and "),
-                       count_of(occupancy.workgroups_per_cu, "workgroup"), aligned(table),
-                       advice.empty() ? "" : "\ntry: " + advice + "\n");
+    return fmt::format(
+        "{} per SIMD on {}, {}; a CU holds {}\n\n{}{}", count_of(occupancy.waves_per_simd, "wave"), answer.gpu,
+        occupancy.limited_by.empty() ? "the most there can be" : "limited by " + join(limited_by(occupancy), " and "),
+        count_of(occupancy.workgroups_per_cu, "workgroup"), aligned(table),
+        advice.empty() ? "" : "\ntry: " + advice + "\n");
 }
 
 } // namespace ckit::explore

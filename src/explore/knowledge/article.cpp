@@ -17,9 +17,10 @@ constexpr std::size_t suggestions = 4;
 /// A type, an alias, a macro, a Python function, or a C++ function. That is told from a call by the type before it,
 /// or, where the type has a line of its own, by its place at the start of a line.
 std::string definition_pattern(const std::string& symbol) {
-    return fmt::format(R"((?m)^[ \t]*((?:struct|class|enum(?: class| struct)?|using|#define|def) {0}\b(?:[^;\n]|.*=.*)*$|)"
-                       R"([^=(/\n]*\b(?:auto|void|bool|index_t|int32x4_t|T) {0}\()|^({0}\())",
-                       symbol);
+    return fmt::format(
+        R"((?m)^[ \t]*((?:struct|class|enum(?: class| struct)?|using|#define|def) {0}\b(?:[^;\n]|.*=.*)*$|)"
+        R"([^=(/\n]*\b(?:auto|void|bool|index_t|int32x4_t|T) {0}\()|^({0}\())",
+        symbol);
 }
 
 std::optional<int> line_of(const RE2& definition, const std::string& symbol, const Path& file) {
@@ -47,7 +48,8 @@ Article contents(const std::vector<Entry>& entries, Layer layer) {
     }
     Article article{.layer = std::string(to_string(layer))};
     for (const auto& [group, list] : titles) {
-        article.text += fmt::format("{}{}: {}\n\n", to_string(group.first), group.second.empty() ? "" : ", " + group.second, join(list, "; "));
+        article.text += fmt::format("{}{}: {}\n\n", to_string(group.first),
+                                    group.second.empty() ? "" : ", " + group.second, join(list, "; "));
     }
     return article;
 }
@@ -76,14 +78,16 @@ Strings first_titles(std::span<const Hit> hits, Match least) {
     return titles;
 }
 
-[[noreturn]] void reject(const std::vector<Entry>& entries, std::string_view query, Layer layer, std::span<const Hit> hits) {
+[[noreturn]] void reject(const std::vector<Entry>& entries, std::string_view query, Layer layer,
+                         std::span<const Hit> hits) {
     Strings near = first_titles(hits, Match::some_words);
     if (near.empty()) {
         for (const Entry& entry : entries) {
             append(near, layer != Layer::deep || entry.layer == layer ? Strings{entry.title} : Strings{});
         }
         const std::string typed = to_lower(query.substr(0, 80));
-        std::ranges::stable_sort(near, {}, [&](const std::string& title) { return edit_distance(typed, to_lower(title)); });
+        std::ranges::stable_sort(near, {},
+                                 [&](const std::string& title) { return edit_distance(typed, to_lower(title)); });
         near.resize(std::min(near.size(), suggestions));
     }
     throw Error(Status::usage, fmt::format("nothing is known about '{}'", query.substr(0, 80)),
@@ -109,8 +113,8 @@ Definition find_definition(const Source& source, const std::optional<workspace::
     // The first two folders tell the two libraries apart, which have many names in common.
     const std::size_t top_end = source.file.find('/', source.file.starts_with("include/") ? 8 : 0);
     std::error_code unreadable;
-    for (const auto& file : fs::recursive_directory_iterator(*root / source.file.substr(0, top_end),
-                                                             fs::directory_options::skip_permission_denied, unreadable)) {
+    for (const auto& file : fs::recursive_directory_iterator(
+             *root / source.file.substr(0, top_end), fs::directory_options::skip_permission_denied, unreadable)) {
         if (file.path().extension() == usual.extension() && file.is_regular_file()) {
             if (const auto line = line_of(definition, source.symbol, file)) {
                 return {source.symbol, file.path(), line};
@@ -152,8 +156,9 @@ std::string to_text(const Article& article) {
     std::string text = article.note.empty() ? "" : "(" + article.note + ")\n";
     text += fmt::format("# {}\n\n{}\n", article.title, article.text);
     for (const Definition& definition : article.definitions) {
-        text += definition.line ? fmt::format("{}:{}: {}\n", definition.file, *definition.line, definition.symbol)
-                                : fmt::format("{}: {} (not found in a checkout here)\n", definition.file, definition.symbol);
+        text += definition.line
+                    ? fmt::format("{}:{}: {}\n", definition.file, *definition.line, definition.symbol)
+                    : fmt::format("{}: {} (not found in a checkout here)\n", definition.file, definition.symbol);
     }
     text += "see also: " + join(article.see, ", ") + "\n";
     return text + (article.other_matches.empty() ? "" : "also matching: " + join(article.other_matches, ", ") + "\n");

@@ -25,7 +25,8 @@ Strings words_of(std::string_view text) {
 }
 
 Strings query_words(std::string_view query) {
-    static const Strings fillers = words_of("a an and are do does how i in is it mean my of on the to what when which why with");
+    static const Strings fillers =
+        words_of("a an and are do does how i in is it mean my of on the to what when which why with");
     Strings words = words_of(query);
     Strings telling = words;
     std::erase_if(telling, [](const std::string& word) { return contains(fillers, word); });
@@ -59,7 +60,8 @@ std::map<std::string, double> weights_of(const Entry& entry) {
     for (auto& [word, weight] : weights) {
         weight = 2.5 * weight / (weight + 0.5 + static_cast<double>(words.size()) / 150);
     }
-    for (const auto& [names, weight] : {std::pair(join(names_of(entry), " "), alias_weight), {entry.title, title_weight}}) {
+    for (const auto& [names, weight] :
+         {std::pair(join(names_of(entry), " "), alias_weight), {entry.title, title_weight}}) {
         for (const std::string& word : words_of(names)) {
             weights[word] = std::max(weights[word], weight);
         }
@@ -72,7 +74,8 @@ double weight_of(const std::string& typed, const std::map<std::string, double>& 
     for (const auto& [word, weight] : weights) {
         if (word == typed) {
             best = std::max(best, weight);
-        } else if (weight * misspelt_weight > best && ((typed.size() > 3 && word.starts_with(typed)) || is_misspelling(typed, word))) {
+        } else if (weight * misspelt_weight > best &&
+                   ((typed.size() > 3 && word.starts_with(typed)) || is_misspelling(typed, word))) {
             best = weight * misspelt_weight;
         }
     }
@@ -104,7 +107,9 @@ void match_names(const Strings& keys, Hit& hit) {
     for (std::size_t i = 0; i < names.size(); ++i) {
         const std::string name = join(words_of(names[i]), "");
         const auto near = [&](const std::string& key) { return is_misspelling(key, name); };
-        const Match match = contains(keys, name) ? Match::name : std::ranges::any_of(keys, near) ? Match::near_name : Match::some_words;
+        const Match match = contains(keys, name)              ? Match::name
+                            : std::ranges::any_of(keys, near) ? Match::near_name
+                                                              : Match::some_words;
         if (match > std::max(hit.match, Match::all_words)) {
             // A title beats an alias, and an alias a symbol, which several entries may point to.
             const double rank = i == 0 ? 3 : i <= hit.entry->aliases.size() ? 2 : 1;
@@ -116,7 +121,8 @@ void match_names(const Strings& keys, Hit& hit) {
 } // namespace
 
 std::vector<Hit> search(const std::vector<Entry>& entries, std::string_view query, Layer preferred) {
-    const Strings words = query_words(query.substr(query.rfind("::") == std::string_view::npos ? 0 : query.rfind("::")));
+    const Strings words =
+        query_words(query.substr(query.rfind("::") == std::string_view::npos ? 0 : query.rfind("::")));
     const Strings keys = {join(words_of(query), ""), join(words, "")};
     std::vector<Hit> hits = match_words(entries, words);
     for (Hit& hit : hits) {

@@ -17,11 +17,12 @@ namespace ckit::explore {
 namespace {
 
 std::string target_table(const std::string& /*gpu*/) {
-    std::vector<Strings> table = {{"target", "family", "LDS KiB", "LDS banks", "registers/lane", "SIMDs", "waves/SIMD", "L1 line"}};
+    std::vector<Strings> table = {
+        {"target", "family", "LDS KiB", "LDS banks", "registers/lane", "SIMDs", "waves/SIMD", "L1 line"}};
     for (const gpu::Target& target : gpu::targets()) {
         table.push_back({std::string(target.name), std::string(target.family)});
-        for (const unsigned figure : {target.lds_bytes / 1024, target.lds_banks, target.vector_registers, target.simds_per_cu,
-                                      target.max_waves_per_simd, target.cache_line_bytes}) {
+        for (const unsigned figure : {target.lds_bytes / 1024, target.lds_banks, target.vector_registers,
+                                      target.simds_per_cu, target.max_waves_per_simd, target.cache_line_bytes}) {
             table.back().push_back(std::to_string(figure));
         }
     }
@@ -29,13 +30,16 @@ std::string target_table(const std::string& /*gpu*/) {
 }
 
 std::string product_table(const std::string& /*gpu*/) {
-    std::vector<Strings> table = {{"product", "target", "CUs", "MHz", "GB", "TB/s", "fp64", "fp32", "fp16", "fp8", "fp4", "ridge"}};
+    std::vector<Strings> table = {
+        {"product", "target", "CUs", "MHz", "GB", "TB/s", "fp64", "fp32", "fp16", "fp8", "fp4", "ridge"}};
     std::string sources;
     for (const gpu::Product& product : gpu::products()) {
         const gpu::MatrixPeaks& peaks = product.matrix_tflops;
-        table.push_back({std::string(product.name), std::string(gpu::target(product.arch).name), std::to_string(product.compute_units),
-                         std::to_string(product.peak_mhz), std::to_string(product.hbm_gb), fmt::format("{:.1f}", product.hbm_tb_per_second)});
-        for (const double figure : {peaks.fp64, peaks.fp32, peaks.fp16, peaks.fp8, peaks.fp6_fp4, peaks.fp16 / product.hbm_tb_per_second}) {
+        table.push_back({std::string(product.name), std::string(gpu::target(product.arch).name),
+                         std::to_string(product.compute_units), std::to_string(product.peak_mhz),
+                         std::to_string(product.hbm_gb), fmt::format("{:.1f}", product.hbm_tb_per_second)});
+        for (const double figure :
+             {peaks.fp64, peaks.fp32, peaks.fp16, peaks.fp8, peaks.fp6_fp4, peaks.fp16 / product.hbm_tb_per_second}) {
             table.back().push_back(figure > 0 ? fmt::format("{:.0f}", figure) : "-");
         }
         sources += fmt::format("{}: {}\n", product.name, product.sources);
@@ -70,10 +74,11 @@ std::string lane_ranges(gpu::LaneMask lanes) {
 
 std::string lds_table(const std::string& gpu) {
     std::vector<Strings> table = {{"on " + gpu, "groups", "lanes of the first", "banks", "evidence"}};
-    for (const char* name : {"ds_read_b32", "ds_read_b64", "ds_read_b128", "ds_write_b32", "ds_write_b64", "ds_write_b128"}) {
+    for (const char* name :
+         {"ds_read_b32", "ds_read_b64", "ds_read_b128", "ds_write_b32", "ds_write_b64", "ds_write_b128"}) {
         const gpu::LdsRule rule = gpu::lds_rule(gpu::target(gpu).arch, *gpu::lds_access(name));
-        table.push_back({name, std::to_string(rule.groups.size()), lane_ranges(rule.groups.front()), std::to_string(rule.banks),
-                         std::string(gpu::to_string(rule.evidence))});
+        table.push_back({name, std::to_string(rule.groups.size()), lane_ranges(rule.groups.front()),
+                         std::to_string(rule.banks), std::string(gpu::to_string(rule.evidence))});
     }
     return aligned(table);
 }

@@ -15,7 +15,8 @@ namespace {
 /// Each used factor's digit as an expression, such as "lane / 8 % 4".
 std::map<Factor, std::string> digit_expressions(const Encoding& encoding) {
     std::map<Factor, std::string> expressions;
-    for (const auto& [digits, index] : {std::pair(&encoding.wave, "wave"), {&encoding.lane, "lane"}, {&encoding.slot, "r"}}) {
+    for (const auto& [digits, index] :
+         {std::pair(&encoding.wave, "wave"), {&encoding.lane, "lane"}, {&encoding.slot, "r"}}) {
         const unsigned count = encoding.count(*digits);
         unsigned below = count;
         for (const Factor factor : *digits) {
@@ -56,15 +57,16 @@ void add_copies_and_notes(const Encoding& encoding, Distribution& distribution) 
                                                          "the picture shows the first of the {}",
                                                          digits.at(factor), length));
             } else if (length > 1 && !digits.contains(factor)) {
-                distribution.notes.push_back(fmt::format("neither P nor Y uses factor (major {}, minor {}) of length {}{}",
-                                                         major, factor.minor, length,
-                                                         major == 0 ? "" : ", so some elements have no owner"));
+                distribution.notes.push_back(
+                    fmt::format("neither P nor Y uses factor (major {}, minor {}) of length {}{}", major, factor.minor,
+                                length, major == 0 ? "" : ", so some elements have no owner"));
             }
         }
     }
     if (distribution.lanes != gpu::wave_size) {
-        distribution.notes.push_back(fmt::format("the lane's factors multiply to {}, but a wave of an Instinct GPU has {} lanes",
-                                                 distribution.lanes, gpu::wave_size));
+        distribution.notes.push_back(
+            fmt::format("the lane's factors multiply to {}, but a wave of an Instinct GPU has {} lanes",
+                        distribution.lanes, gpu::wave_size));
     }
 }
 
@@ -112,7 +114,8 @@ Distribution describe(const Encoding& encoding, const Selection& selection) {
     std::ranges::for_each(last, [](unsigned& size) { --size; });
     result.ownership = Ownership(row_of(last, result.shape) + 1, result.shape.back());
     for (unsigned thread = 0; thread < result.waves * result.lanes; ++thread) {
-        for (Owner owner{thread / result.lanes, thread % result.lanes}; owner.slot < result.elements_per_lane; ++owner.slot) {
+        for (Owner owner{thread / result.lanes, thread % result.lanes}; owner.slot < result.elements_per_lane;
+             ++owner.slot) {
             Holding holding{encoding.element(owner.wave, owner.lane, owner.slot), owner};
             result.ownership.add(row_of(holding.element, result.shape), holding.element.back(), owner);
             if (selects(selection, holding)) {
@@ -125,18 +128,14 @@ Distribution describe(const Encoding& encoding, const Selection& selection) {
 }
 
 void to_json(Json& json, const Distribution& distribution) {
-    json = {{"shape", distribution.shape},
-            {"waves", distribution.waves},
-            {"lanes", distribution.lanes},
-            {"elements_per_lane", distribution.elements_per_lane},
-            {"copies", distribution.copies},
-            {"vector_length", distribution.vector_length},
-            {"formulas", distribution.formulas},
-            {"notes", distribution.notes},
-            {"svg", distribution.svg},
-            {"owners", Json::array()}};
+    json = {{"shape", distribution.shape},       {"waves", distribution.waves},
+            {"lanes", distribution.lanes},       {"elements_per_lane", distribution.elements_per_lane},
+            {"copies", distribution.copies},     {"vector_length", distribution.vector_length},
+            {"formulas", distribution.formulas}, {"notes", distribution.notes},
+            {"svg", distribution.svg},           {"owners", Json::array()}};
     for (const auto& [element, owner] : distribution.owners) {
-        json["owners"].push_back({{"element", element}, {"wave", owner.wave}, {"lane", owner.lane}, {"register", owner.slot}});
+        json["owners"].push_back(
+            {{"element", element}, {"wave", owner.wave}, {"lane", owner.lane}, {"register", owner.slot}});
     }
 }
 
@@ -149,10 +148,12 @@ std::string to_text(const Distribution& distribution) {
         return text + "wrote " + *distribution.svg + "\n";
     }
     for (const auto& [element, owner] : distribution.owners) {
-        text += fmt::format("({}): wave {}, lane {}, r{}\n", fmt::join(element, ", "), owner.wave, owner.lane, owner.slot);
+        text +=
+            fmt::format("({}): wave {}, lane {}, r{}\n", fmt::join(element, ", "), owner.wave, owner.lane, owner.slot);
     }
     if (distribution.owners.empty()) {
-        text += "\nw: wave, L: lane, r: index in the lane's registers (get_thread_buffer)\n" + to_text(distribution.ownership);
+        text += "\nw: wave, L: lane, r: index in the lane's registers (get_thread_buffer)\n" +
+                to_text(distribution.ownership);
     }
     return text;
 }

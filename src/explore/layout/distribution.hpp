@@ -28,8 +28,8 @@ struct Distribution {
     unsigned vector_length = 0; ///< neighbouring elements in consecutive registers
     Strings formulas;           ///< each coordinate from `wave`, `lane` and the register index `r`
     Strings notes;
-    std::vector<Holding> owners; ///< the selected ones
-    Ownership ownership;         ///< leading sizes are merged into rows
+    std::vector<Holding> owners;    ///< the selected ones
+    Ownership ownership;            ///< leading sizes are merged into rows
     std::optional<std::string> svg; ///< the file that was written
 };
 

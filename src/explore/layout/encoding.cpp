@@ -18,7 +18,8 @@ constexpr std::size_t max_source_bytes = std::size_t{1} << 20;
 constexpr std::size_t max_list_length = 32;
 constexpr int max_depth = 64;
 
-[[noreturn]] void reject(const std::string& cause, const std::string& next_step = "see `ckit explore explain encoding`") {
+[[noreturn]] void reject(const std::string& cause,
+                         const std::string& next_step = "see `ckit explore explain encoding`") {
     throw Error(Status::usage, cause, next_step);
 }
 

@@ -31,7 +31,8 @@ unsigned reach(const Ownership& ownership, unsigned row_step, unsigned column_st
     const Owner first = ownership.at(0, 0).value_or(Owner{});
     unsigned length = 1;
     while (length * row_step < ownership.rows() && length * column_step < ownership.columns() &&
-           ownership.at(length * row_step, length * column_step) == Owner{first.wave, first.lane, first.slot + length}) {
+           ownership.at(length * row_step, length * column_step) ==
+               Owner{first.wave, first.lane, first.slot + length}) {
         ++length;
     }
     return length;
@@ -82,8 +83,9 @@ std::string to_text(const Ownership& ownership) {
         }
     }
     const bool all = rows == ownership.rows() && columns == ownership.columns();
-    return aligned(table) + (all ? "" : fmt::format("(the first {} x {} of {} x {} elements; --svg draws all)\n", rows,
-                                                    columns, ownership.rows(), ownership.columns()));
+    return aligned(table) + (all ? ""
+                                 : fmt::format("(the first {} x {} of {} x {} elements; --svg draws all)\n", rows,
+                                               columns, ownership.rows(), ownership.columns()));
 }
 
 } // namespace ckit::explore

@@ -42,8 +42,8 @@ public:
         const unsigned panels = (ownership_.rows() + rows_per_panel_ - 1) / rows_per_panel_;
         std::size_t width = std::max(panels * panel_width(), legend_entries() * (legend_step + 20) + 260);
         for (std::size_t i = 0; i < captions_.size(); ++i) {
-            text(margin, margin + (i + 1) * line_height - 5, i == 0 ? R"(font-size="13" font-weight="bold")" : R"(font-size="12")",
-                 captions_[i]);
+            text(margin, margin + (i + 1) * line_height - 5,
+                 i == 0 ? R"(font-size="13" font-weight="bold")" : R"(font-size="12")", captions_[i]);
             width = std::max(width, captions_[i].size() * 8);
         }
         legend();
@@ -71,8 +71,8 @@ private:
     }
 
     void box(unsigned x, unsigned y, unsigned width, unsigned height, std::string_view colour) {
-        body_ += fmt::format("<rect x=\"{}\" y=\"{}\" width=\"{}\" height=\"{}\" fill=\"{}\" stroke=\"white\"/>\n", x, y,
-                             width, height, colour);
+        body_ += fmt::format("<rect x=\"{}\" y=\"{}\" width=\"{}\" height=\"{}\" fill=\"{}\" stroke=\"white\"/>\n", x,
+                             y, width, height, colour);
     }
 
     void legend() {
@@ -91,7 +91,8 @@ private:
         for (unsigned column = 0; column < ownership_.columns(); column += run_.columns) {
             text(left + column * cell_width_ + 2, top_ - 4, R"(fill="#57606a")", std::to_string(column));
         }
-        for (unsigned row = first_row; row < std::min(first_row + rows_per_panel_, ownership_.rows()); row += run_.rows) {
+        for (unsigned row = first_row; row < std::min(first_row + rows_per_panel_, ownership_.rows());
+             row += run_.rows) {
             const unsigned y = top_ + (row - first_row) * cell_height_;
             text(left - 4, y + 11, R"(text-anchor="end" fill="#57606a")", std::to_string(row));
             for (unsigned column = 0; column < ownership_.columns(); column += run_.columns) {
@@ -107,7 +108,8 @@ private:
             box(x, y, width, height, "#eeeeee");
             return;
         }
-        box(x, y, width, height, palette[(by_wave() ? owner->wave : owner->lane / 16) % palette.size()][owner->lane % 2]);
+        box(x, y, width, height,
+            palette[(by_wave() ? owner->wave : owner->lane / 16) % palette.size()][owner->lane % 2]);
         const std::string lane = fmt::format("L{}", owner->lane);
         const std::string slots = "r" + range_text(owner->slot, run_.length());
         if (run_.columns > 1) {

@@ -20,7 +20,8 @@ struct Layout {
 
 constexpr auto template_layouts = std::to_array<Layout>({
     {"Normalization|Softmax_|Layernorm_mk", "block_size threads+ threads slice+ slice"},
-    {"GemmSoftmaxGemm|GemmGemm", "prefetch block_size tile_m tile_n tile_k tile_n1 tile_k1 ak1 bk1 _ xdl+ xdl wave_map+ wave_map _"},
+    {"GemmSoftmaxGemm|GemmGemm",
+     "prefetch block_size tile_m tile_n tile_k tile_n1 tile_k1 ak1 bk1 _ xdl+ xdl wave_map+ wave_map _"},
     {"^GridwiseGemmDl", "tile_m tile_n k0 k1 _ _ _"},
     {"^GridwiseGemm_Wmma", "tile_m tile_n tile_k wmma+ wmma k1 wave_map+ wave_map"},
     {"^Gridwise.*xdlops", "tile_m tile_n k0 xdl+ xdl k1 wave_map+ wave_map|"
@@ -151,7 +152,8 @@ void read_convolution_layout(const Term& type, KernelName& name) {
 void read_spelt_word(const Term& word, bool convolution, KernelName& name) {
     static const RE2 gemm_layout("[RC]{3}");
     const bool is_default = word.name == "Default";
-    if (convolution && !name.get("conv_spec") && (is_default || word.name.starts_with("Filter") || word.name == "OddC")) {
+    if (convolution && !name.get("conv_spec") &&
+        (is_default || word.name.starts_with("Filter") || word.name == "OddC")) {
         name.set("conv_spec", word.name);
     } else if (!name.get("gemm_spec") && (word.name.ends_with("Padding") || (is_default && !convolution))) {
         name.set("gemm_spec", word.name);
@@ -190,7 +192,10 @@ void read_template(const Term& type, KernelName& name) {
     name.set("layout", gemm_layout_of(type));
     read_convolution_layout(type, name);
     if (const Term& first = type.arguments.front(); first.integer()) {
-        name.set(contains(type.name, "Conv") ? "ndim" : type.name.starts_with("Gridwise") ? "block_size" : "", first.name);
+        name.set(contains(type.name, "Conv")         ? "ndim"
+                 : type.name.starts_with("Gridwise") ? "block_size"
+                                                     : "",
+                 first.name);
     }
     read_tile_run(type, name);
 }
@@ -228,7 +233,8 @@ std::string family_of(const Term* kernel, const Term* type) {
 } // namespace
 
 bool read_device_operation(const Term& root, std::string_view text, KernelName& name) {
-    const Term* kernel = find_term(root, [](const Term& term) { return term.scope == "ck" && has_prefix(term, "kernel_"); });
+    const Term* kernel =
+        find_term(root, [](const Term& term) { return term.scope == "ck" && has_prefix(term, "kernel_"); });
     const Term* type = find_term(kernel != nullptr ? *kernel : root, [&](const Term& term) {
         const bool is_operation = kernel == nullptr && has_prefix(term, "Device") && !term.arguments.empty();
         return is_operation || has_prefix(term, "Gridwise");

@@ -20,7 +20,8 @@ struct Spelling {
 Spelling spelling_of(std::string_view raw) {
     static const RE2 mangled(R"((?:^|\W)_?(_Z[NL\d]\w*))");
     Spelling spelling{strip_colours(trim(strip_bom(raw)))};
-    if (const std::size_t mark = std::min(spelling.text.find("..."), spelling.text.find("…")); mark != std::string::npos) {
+    if (const std::size_t mark = std::min(spelling.text.find("..."), spelling.text.find("…"));
+        mark != std::string::npos) {
         spelling = {spelling.text.substr(0, mark), Ending::cut};
     }
     if (std::string symbol; RE2::PartialMatch(spelling.text, mangled, &symbol)) {
@@ -59,8 +60,12 @@ std::string label_of_fields(const KernelName& name) {
         tile.push_back(name.get(size).value_or(""));
     }
     std::erase(tile, "");
-    Strings parts = {*name.get("family"), name.get("dtype").value_or(""), name.get("hdim") ? "d" + *name.get("hdim") : "",
-                     name.get("mode") == "group" ? "group" : "", join(tile, "x"), name.get("pipeline").value_or("")};
+    Strings parts = {*name.get("family"),
+                     name.get("dtype").value_or(""),
+                     name.get("hdim") ? "d" + *name.get("hdim") : "",
+                     name.get("mode") == "group" ? "group" : "",
+                     join(tile, "x"),
+                     name.get("pipeline").value_or("")};
     for (const char* feature : {"mask", "bias", "lse", "dropout", "pagedkv"}) {
         parts.emplace_back(name.get(feature).value_or("no") == "no" ? "" : feature);
     }

@@ -16,11 +16,25 @@ constexpr std::size_t max_bytes = std::size_t{4} << 20;
 using Spelling = std::pair<std::string_view, std::string_view>;
 
 constexpr auto builtins = std::to_array<Spelling>({
-    {"v", "void"},          {"b", "bool"},           {"c", "char"},          {"a", "signed char"},
-    {"h", "unsigned char"}, {"s", "short"},          {"t", "unsigned short"}, {"i", "int"},
-    {"j", "unsigned int"},  {"l", "long"},           {"m", "unsigned long"}, {"x", "long long"},
-    {"y", "unsigned long long"}, {"f", "float"},     {"d", "double"},        {"Dh", "half"},
-    {"DF16_", "_Float16"},  {"DF16b", "__bf16"},     {"Dn", "nullptr_t"},
+    {"v", "void"},
+    {"b", "bool"},
+    {"c", "char"},
+    {"a", "signed char"},
+    {"h", "unsigned char"},
+    {"s", "short"},
+    {"t", "unsigned short"},
+    {"i", "int"},
+    {"j", "unsigned int"},
+    {"l", "long"},
+    {"m", "unsigned long"},
+    {"x", "long long"},
+    {"y", "unsigned long long"},
+    {"f", "float"},
+    {"d", "double"},
+    {"Dh", "half"},
+    {"DF16_", "_Float16"},
+    {"DF16b", "__bf16"},
+    {"Dn", "nullptr_t"},
 });
 
 constexpr auto qualifiers = std::to_array<Spelling>({{"P", "*"}, {"R", "&"}, {"O", "&&"}, {"K", " const"}});

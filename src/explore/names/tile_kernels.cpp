@@ -235,8 +235,8 @@ void read_term(const Term& term, KernelName& name) {
     }
 }
 
-/// kentry<MaxThreads, MinBlocks, Kernel> until 2025, then kentry<MinBlocks, Kernel> and kentry<Arch, MinBlocks, Kernel>.
-/// Returns the kernel, where the name reaches it.
+/// kentry<MaxThreads, MinBlocks, Kernel> until 2025, then kentry<MinBlocks, Kernel> and kentry<Arch, MinBlocks,
+/// Kernel>. Returns the kernel, where the name reaches it.
 const Term* read_entry(const Term& entry, KernelName& name) {
     static const RE2 architecture(R"((gfx\w+)_t)");
     Strings bounds;

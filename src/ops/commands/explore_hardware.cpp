@@ -11,7 +11,8 @@ namespace {
 
 /// Takes a GPU's name out of the words. Without one it is --gpu, or gfx942.
 const gpu::Product& take_product(const Session& session, Strings& words) {
-    const auto named = std::ranges::find_if(words, [](const std::string& word) { return RE2::PartialMatch(word, R"((?i)^(g[fx]+|mi)\d)"); });
+    const auto named = std::ranges::find_if(
+        words, [](const std::string& word) { return RE2::PartialMatch(word, R"((?i)^(g[fx]+|mi)\d)"); });
     if (named == words.end()) {
         return gpu::product(session.gpu.value_or("gfx942"));
     }
@@ -37,10 +38,12 @@ explore::MfmaAnswer mfma(const Session& session, const MfmaArguments& arguments)
     explore::MfmaAnswer answer = explore::find_instructions(product, words);
     if (arguments.svg) {
         if (answer.instructions.size() > 1) {
-            throw Error(Status::usage, count_of(answer.instructions.size(), "instruction") + " match, and a picture shows one",
+            throw Error(Status::usage,
+                        count_of(answer.instructions.size(), "instruction") + " match, and a picture shows one",
                         "name it in full, such as " + answer.instructions.front().name);
         }
-        answer.svg = explore::write_picture(session.path(*arguments.svg), explore::to_svg(answer.instructions.front(), arguments.operand.front()));
+        answer.svg = explore::write_picture(session.path(*arguments.svg),
+                                            explore::to_svg(answer.instructions.front(), arguments.operand.front()));
     }
     return answer;
 }
@@ -62,7 +65,8 @@ void read_words(const Strings& words, explore::GemmQuestion& question) {
     for (const std::string& word : words) {
         if (!RE2::PartialMatch(word, R"(^\d)")) {
             question.type = explore::element_type(word);
-        } else if (const explore::Shape shape = shape_of(word, "a tile's M x N x K"); std::uint64_t{shape[0]} * shape[1] > 32 * 32) {
+        } else if (const explore::Shape shape = shape_of(word, "a tile's M x N x K");
+                   std::uint64_t{shape[0]} * shape[1] > 32 * 32) {
             question.block = shape;
         } else {
             warp_tile = shape;
@@ -73,7 +77,8 @@ void read_words(const Strings& words, explore::GemmQuestion& question) {
 
 explore::GemmAnswer gemm(const Session& session, const GemmArguments& arguments) {
     Strings words = arguments.words;
-    explore::GemmQuestion question{.product = &take_product(session, words), .type = explore::element_type("fp16"),
+    explore::GemmQuestion question{.product = &take_product(session, words),
+                                   .type = explore::element_type("fp16"),
                                    .lds_buffers = arguments.double_buffer ? 2U : 1U};
     read_words(words, question);
     if (arguments.block) {
@@ -86,7 +91,8 @@ explore::GemmAnswer gemm(const Session& session, const GemmArguments& arguments)
         question.waves = {waves[0], waves[1]};
     }
     if (arguments.problem) {
-        question.problem = {shape_of(*arguments.problem, "a problem's M x N x K"), to_upper(arguments.layout), to_lower(arguments.pad)};
+        question.problem = {shape_of(*arguments.problem, "a problem's M x N x K"), to_upper(arguments.layout),
+                            to_lower(arguments.pad)};
         if (arguments.vector) {
             question.problem->vector = explore::parse_sizes(*arguments.vector, "a vector's length", 1).front();
         }
@@ -106,16 +112,18 @@ explore::OccupancyAnswer occupancy(const Session& session, const gpu::KernelReso
 } // namespace
 
 void add_explore_hardware(Table& table) {
-    table.push_back(Define<MfmaArguments>("explore mfma", "List a GPU's matrix instructions, or show where one keeps each element")
-                        .positional(&MfmaArguments::words, "words", "a GPU, and a shape, a type or a name to narrow the list")
-                        .option(&MfmaArguments::svg, "svg", "write one operand's picture to this .svg file")
-                        .option(&MfmaArguments::operand, "operand", "the operand to draw (default: d)")
-                        .choices({"a", "b", "d"})
-                        .effect(Effect::writes)
-                        .example("ckit explore mfma gfx942")
-                        .example("ckit explore mfma gfx950 v_mfma_f32_32x32x16_bf16")
-                        .run(mfma, explore::to_text));
-    table.push_back(Define<GemmArguments>("explore gemm", "Show a warp GEMM's instructions, and check block tiles and problem sizes")
+    table.push_back(
+        Define<MfmaArguments>("explore mfma", "List a GPU's matrix instructions, or show where one keeps each element")
+            .positional(&MfmaArguments::words, "words", "a GPU, and a shape, a type or a name to narrow the list")
+            .option(&MfmaArguments::svg, "svg", "write one operand's picture to this .svg file")
+            .option(&MfmaArguments::operand, "operand", "the operand to draw (default: d)")
+            .choices({"a", "b", "d"})
+            .effect(Effect::writes)
+            .example("ckit explore mfma gfx942")
+            .example("ckit explore mfma gfx950 v_mfma_f32_32x32x16_bf16")
+            .run(mfma, explore::to_text));
+    table.push_back(Define<GemmArguments>("explore gemm",
+                                          "Show a warp GEMM's instructions, and check block tiles and problem sizes")
                         .positional(&GemmArguments::words, "words", "a warp tile and a type, such as 32x32x16 bf16")
                         .option(&GemmArguments::block, "block", "a block tile to check, such as 256x128x32")
                         .option(&GemmArguments::warps, "warps", "waves along M and N, such as 2x2")
@@ -127,14 +135,15 @@ void add_explore_hardware(Table& table) {
                         .example("ckit explore gemm 32x32x16 bf16")
                         .example("ckit explore gemm 16x16x32 fp8 --block 128x128x128 --problem 1000x4096x4096 --pad m")
                         .run(gemm, explore::to_text, status_of));
-    table.push_back(Define<gpu::KernelResources>("explore occupancy", "Work out how many waves fit, and what would let one more in")
-                        .option(&gpu::KernelResources::vgprs, "vgprs", "vector registers, without the AGPRs")
-                        .option(&gpu::KernelResources::agprs, "agprs", "accumulation registers")
-                        .option(&gpu::KernelResources::sgprs, "sgprs", "scalar registers")
-                        .option(&gpu::KernelResources::lds_bytes, "lds", "bytes of LDS in a workgroup")
-                        .option(&gpu::KernelResources::workgroup_size, "threads", "in a workgroup (default: 256)")
-                        .example("ckit explore occupancy --vgprs 84 --agprs 80 --lds 16384")
-                        .run(occupancy, explore::to_text));
+    table.push_back(
+        Define<gpu::KernelResources>("explore occupancy", "Work out how many waves fit, and what would let one more in")
+            .option(&gpu::KernelResources::vgprs, "vgprs", "vector registers, without the AGPRs")
+            .option(&gpu::KernelResources::agprs, "agprs", "accumulation registers")
+            .option(&gpu::KernelResources::sgprs, "sgprs", "scalar registers")
+            .option(&gpu::KernelResources::lds_bytes, "lds", "bytes of LDS in a workgroup")
+            .option(&gpu::KernelResources::workgroup_size, "threads", "in a workgroup (default: 256)")
+            .example("ckit explore occupancy --vgprs 84 --agprs 80 --lds 16384")
+            .run(occupancy, explore::to_text));
 }
 
 } // namespace ckit::ops

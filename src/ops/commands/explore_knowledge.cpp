@@ -18,15 +18,17 @@ explore::Article look_up(const Session& session, const Arguments& arguments) {
 } // namespace
 
 void add_explore_knowledge(Table& table) {
-    table.push_back(Define<Arguments>("explore explain", "Explain a term of CK, aiter or the GPU, and find it in the checkout")
-                        .positional(&Arguments::term, "term", "a term, a symbol or a few words; none lists all entries")
-                        .example("ckit explore explain tile distribution")
-                        .example("ckit explore explain pipeline selection")
-                        .run(look_up<explore::Layer::concepts>, explore::to_text));
-    table.push_back(Define<Arguments>("explore deep", "Read a deep dive: pipelines, fp8, online softmax, paged KV, LDS, API layers")
-                        .positional(&Arguments::term, "topic", "the topic; none lists them")
-                        .example("ckit explore deep online softmax")
-                        .run(look_up<explore::Layer::deep>, explore::to_text));
+    table.push_back(
+        Define<Arguments>("explore explain", "Explain a term of CK, aiter or the GPU, and find it in the checkout")
+            .positional(&Arguments::term, "term", "a term, a symbol or a few words; none lists all entries")
+            .example("ckit explore explain tile distribution")
+            .example("ckit explore explain pipeline selection")
+            .run(look_up<explore::Layer::concepts>, explore::to_text));
+    table.push_back(
+        Define<Arguments>("explore deep", "Read a deep dive: pipelines, fp8, online softmax, paged KV, LDS, API layers")
+            .positional(&Arguments::term, "topic", "the topic; none lists them")
+            .example("ckit explore deep online softmax")
+            .run(look_up<explore::Layer::deep>, explore::to_text));
 }
 
 } // namespace ckit::ops

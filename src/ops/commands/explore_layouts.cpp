@@ -23,7 +23,8 @@ explore::Distribution dist(const Session& session, const DistArguments& argument
     if (arguments.element) {
         selection.element = explore::parse_sizes(*arguments.element, "an element's coordinates", 0, 0);
     }
-    explore::Distribution distribution = explore::describe(explore::parse_encoding(source, arguments.define), selection);
+    explore::Distribution distribution =
+        explore::describe(explore::parse_encoding(source, arguments.define), selection);
     if (arguments.svg) {
         distribution.svg = explore::write_picture(session.path(*arguments.svg), explore::to_svg(distribution));
     }
@@ -41,8 +42,12 @@ struct LdsArguments {
 
 explore::LdsAnswer lds(const Session& session, const LdsArguments& arguments) {
     const auto tile = explore::parse_sizes(arguments.tile, "a tile's rows and columns", 2);
-    return explore::analyse_lds({gpu::target(session.gpu.value_or("gfx942")).arch, tile[0], tile[1],
-                                 explore::element_type(arguments.type), to_lower(arguments.instruction), arguments.pattern,
+    return explore::analyse_lds({gpu::target(session.gpu.value_or("gfx942")).arch,
+                                 tile[0],
+                                 tile[1],
+                                 explore::element_type(arguments.type),
+                                 to_lower(arguments.instruction),
+                                 arguments.pattern,
                                  {arguments.pad, arguments.swizzle}});
 }
 
@@ -50,8 +55,10 @@ explore::LdsAnswer lds(const Session& session, const LdsArguments& arguments) {
 
 void add_explore_layouts(Table& table) {
     table.push_back(
-        Define<DistArguments>("explore dist", "Show which wave, lane and register own each element of a tile distribution")
-            .positional(&DistArguments::encoding, "encoding", "a pasted tile_distribution_encoding<...>, or a file that holds one")
+        Define<DistArguments>("explore dist",
+                              "Show which wave, lane and register own each element of a tile distribution")
+            .positional(&DistArguments::encoding, "encoding",
+                        "a pasted tile_distribution_encoding<...>, or a file that holds one")
             .required()
             .option(&DistArguments::define, "define", "NAME=VALUE for a constant that the encoding uses")
             .letter('D')
@@ -61,8 +68,9 @@ void add_explore_layouts(Table& table) {
             .option(&DistArguments::all, "all", "list the owners of every element")
             .option(&DistArguments::svg, "svg", "write the picture to this .svg file")
             .effect(Effect::writes)
-            .example("ckit explore dist 'tile_distribution_encoding<sequence<>, tuple<sequence<4, 16>, sequence<4, 8>>, "
-                     "tuple<sequence<1>, sequence<1, 2>>, tuple<sequence<0>, sequence<1, 0>>, sequence<2>, sequence<1>>'")
+            .example(
+                "ckit explore dist 'tile_distribution_encoding<sequence<>, tuple<sequence<4, 16>, sequence<4, 8>>, "
+                "tuple<sequence<1>, sequence<1, 2>>, tuple<sequence<0>, sequence<1, 0>>, sequence<2>, sequence<1>>'")
             .example("ckit explore dist policy.hpp -D kMPerBlock=128 --svg tile.svg")
             .run(dist, explore::to_text));
     table.push_back(
@@ -71,12 +79,15 @@ void add_explore_layouts(Table& table) {
             .required()
             .option(&LdsArguments::type, "type", "the elements' type (default: fp16)")
             .option(&LdsArguments::instruction, "instruction", "the access (default: ds_read_b128)")
-            .option(&LdsArguments::pattern, "pattern", join(explore::lds_patterns(), ", ") +
+            .option(&LdsArguments::pattern, "pattern",
+                    join(explore::lds_patterns(), ", ") +
                         ", or each lane's 'ROW, COLUMN' in terms of lane and vector (default: mfma32)")
             .option(&LdsArguments::pad, "pad", "elements of padding after each row")
-            .option(&LdsArguments::swizzle, "swizzle", "a key in terms of row, XORed into the index of each 16-byte chunk")
+            .option(&LdsArguments::swizzle, "swizzle",
+                    "a key in terms of row, XORed into the index of each 16-byte chunk")
             .example("ckit explore lds 64x64 --pattern mfma16 --pad 8 --gpu gfx950")
-            .example("ckit explore lds 64x32 --instruction ds_read_u16 --pattern 'lane % 8 * 8, lane / 8' --swizzle 'row / 2 % 8'")
+            .example("ckit explore lds 64x32 --instruction ds_read_u16 --pattern 'lane % 8 * 8, lane / 8' --swizzle "
+                     "'row / 2 % 8'")
             .run(lds, explore::to_text));
 }
 

@@ -20,7 +20,8 @@ explore::KernelName parse(const Session& /*session*/, const Arguments& arguments
 
 Define<Arguments> define(const std::string& command, const std::string& summary) {
     Define<Arguments> define(command, summary);
-    define.positional(&Arguments::name, "name", "the name as a profiler or a log prints it, whole or cut off").required();
+    define.positional(&Arguments::name, "name", "the name as a profiler or a log prints it, whole or cut off")
+        .required();
     return define;
 }
 

@@ -97,7 +97,8 @@ TEST(KernelNames, PastedFormsAgree) {
 }
 
 TEST(KernelNames, ShortNames) {
-    EXPECT_EQ(short_name("fmha_fwd_d64_fp16_batch_b128x64x32x64x32x64_qr_vr_mask"), "fmha_fwd fp16 d64 128x64x32 qr mask");
+    EXPECT_EQ(short_name("fmha_fwd_d64_fp16_batch_b128x64x32x64x32x64_qr_vr_mask"),
+              "fmha_fwd fp16 d64 128x64x32 qr mask");
     EXPECT_EQ(short_name("void demo::transpose<64, 32>(float const*, float*) [clone .kd]"), "transpose<64, 32>");
     EXPECT_EQ(short_name("_Z5scaleIDF16_Li4EEvPT_.kd"), "scale<_Float16, 4>");
     EXPECT_EQ(short_name("vecCopy(double*, double*, int)"), "vecCopy");
