@@ -1,5 +1,5 @@
 find_package(CLI11 REQUIRED)
-ckit_folder(cli EXCLUDE main.cpp USES ops LIBRARIES CLI11::CLI11)
+ckit_folder(cli EXCLUDE main.cpp USES mcp LIBRARIES CLI11::CLI11)
 
 add_executable(ckit main.cpp)
 target_link_libraries(ckit PRIVATE ckit_cli)

@@ -3,6 +3,8 @@
 #include "cli/parse.hpp"
 #include "cli/progress.hpp"
 #include "cli/signals.hpp"
+#include "mcp/server.hpp"
+#include "support/paths.hpp"
 
 #include <cstdio>
 
@@ -21,6 +23,12 @@ ops::Outcome execute(const Strings& words, const std::stop_token& stop, bool& js
     const auto invocation = parse(table, words, json);
     if (invocation.operation == nullptr) {
         return {{{"text", invocation.text}}, invocation.text};
+    }
+    if (invocation.operation->name == "mcp") {
+        const auto arguments = ops::checked(*invocation.operation, invocation.arguments);
+        fs::current_path(arguments.value("directory", "."));
+        mcp::serve(table, arguments.value("server", ""), stop);
+        return {};
     }
     ProgressLine line;
     ops::Front front{stop, [&line](const workspace::Progress& progress) { line.show(progress); }};
@@ -42,12 +50,20 @@ int run(Strings words) {
         words.erase(words.begin());
     }
 
+    const auto result_file = environment_variable(ops::result_variable);
+    unsetenv(ops::result_variable); // a ckit that this one starts has a result of its own
+
     bool json = false;
     ops::Outcome outcome;
     try {
         outcome = execute(words, signals.token(), json);
+        if (result_file) {
+            write_file(*result_file, to_text(outcome.json));
+        }
     } catch (const Error& error) {
         outcome = ops::outcome_of(error);
+    } catch (const fs::filesystem_error& error) {
+        outcome = ops::outcome_of({Status::usage, error.what(), "check the path"});
     }
 
     const bool is_error = outcome.json.contains("error");

@@ -2,6 +2,7 @@
 
 #include "host/jobs.hpp"
 #include "support/paths.hpp"
+#include "workspace/log.hpp"
 #include "workspace/unsettled.hpp"
 
 #include <fmt/format.h>
@@ -51,33 +52,6 @@ void check_value(const Parameter& parameter, const Json& value) {
     }
 }
 
-/// Returns the arguments without nulls, and with a lone string made a list where a list is taken.
-Json checked(const Operation& operation, const Json& given) {
-    Json arguments = Json::object();
-    Strings names;
-    for (const auto& parameter : all_parameters(operation)) {
-        names.push_back(parameter.name);
-        auto value = given.value(parameter.name, Json());
-        if (parameter.type == ValueType::texts && value.is_string()) {
-            value = Json::array({value});
-        }
-        if (!value.empty()) {
-            check_value(parameter, value);
-            arguments[parameter.name] = std::move(value);
-        } else if (parameter.required) {
-            throw Error(Status::usage, fmt::format("{} needs {}: {}", operation.name, parameter.name, parameter.help),
-                        fmt::format("see `ckit {} --help`", operation.name));
-        }
-    }
-    for (const auto& [name, value] : given.items()) {
-        if (!contains(names, name)) {
-            throw Error(Status::usage, fmt::format("{} takes no argument '{}'", operation.name, cut_middle(name, 80)),
-                        "it takes: " + join(names, ", "));
-        }
-    }
-    return arguments;
-}
-
 Session open_session(const Json& arguments, const Front& front) {
     Session session;
     session.directory = fs::weakly_canonical(fs::absolute(arguments.value("directory", ".")));
@@ -124,6 +98,32 @@ std::vector<Parameter> all_parameters(const Operation& operation) {
     return parameters;
 }
 
+Json checked(const Operation& operation, const Json& given) {
+    Json arguments = Json::object();
+    Strings names;
+    for (const auto& parameter : all_parameters(operation)) {
+        names.push_back(parameter.name);
+        auto value = given.value(parameter.name, Json());
+        if (parameter.type == ValueType::texts && value.is_string()) {
+            value = Json::array({value});
+        }
+        if (!value.empty()) {
+            check_value(parameter, value);
+            arguments[parameter.name] = std::move(value);
+        } else if (parameter.required) {
+            throw Error(Status::usage, fmt::format("{} needs {}: {}", operation.name, parameter.name, parameter.help),
+                        fmt::format("see `ckit {} --help`", operation.name));
+        }
+    }
+    for (const auto& [name, value] : given.items()) {
+        if (!contains(names, name)) {
+            throw Error(Status::usage, fmt::format("{} takes no argument '{}'", operation.name, cut_middle(name, 80)),
+                        "it takes: " + join(names, ", "));
+        }
+    }
+    return arguments;
+}
+
 Parameter background_parameter() {
     return {"background", "run as a job that outlives this call, and answer with its id", ValueType::flag};
 }
@@ -132,7 +132,7 @@ std::string flag_of(const Parameter& parameter) {
     return "--" + replace_all(parameter.name, "_", "-");
 }
 
-std::string start_as_job(const Operation& operation, const Json& arguments, host::Host& local) {
+StartedJob start_as_job(const Operation& operation, const Json& arguments, host::Host& local) {
     const auto valid = checked(operation, arguments);
     auto words = split(operation.name);
     Strings trailing{"--"};
@@ -154,10 +154,12 @@ std::string start_as_job(const Operation& operation, const Json& arguments, host
         }
     }
     const auto title = "ckit " + shell_join(words);
-    Command command{.arguments = {own_executable(), "--json"}, .directory = fs::current_path()};
+    const auto result = workspace::Log("result.json").path();
+    Command command{
+        .arguments = {own_executable()}, .directory = fs::current_path(), .environment = {{result_variable, result}}};
     append(command.arguments, words);
     append(command.arguments, trailing.size() > 1 ? trailing : Strings());
-    return host::start_job(local, command, title);
+    return {host::start_job(local, command, title), result};
 }
 
 Outcome outcome_of(const Error& error) {
@@ -172,7 +174,8 @@ Outcome invoke(const Operation& operation, const Json& arguments, const Front& f
         const auto session = open_session(valid, front);
         if (operation.is_long && valid.value("background", false)) {
             const auto job = start_as_job(operation, valid, *session.local);
-            return {{{"job", job}}, fmt::format("started job {0}: `ckit job follow {0}` shows it\n", job)};
+            return {{{"job", job.id}, {"result", job.result}},
+                    fmt::format("started job {0}: `ckit job follow {0}` shows it\n", job.id)};
         }
         return operation.run(session, valid);
     } catch (const workspace::UnsettledRequest& error) {

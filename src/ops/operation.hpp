@@ -86,8 +86,19 @@ struct Front {
 /// {"error": {"cause", "next_step"}}.
 Outcome invoke(const Operation& operation, const Json& arguments, const Front& front);
 
-/// Starts `ckit OPERATION --json` with these arguments as a job of this machine, and returns the job's id.
-std::string start_as_job(const Operation& operation, const Json& arguments, host::Host& local);
+/// The arguments without nulls, and with a lone string made a list where a list is taken. Throws a usage Error.
+Json checked(const Operation& operation, const Json& given);
+
+/// Where this is set, the command line also writes its JSON to that file.
+inline constexpr auto result_variable = "CKIT_RESULT_FILE";
+
+struct StartedJob {
+    std::string id;
+    Path result; ///< has the operation's JSON once the job has finished
+};
+
+/// Starts the operation with these arguments as a job of this machine.
+StartedJob start_as_job(const Operation& operation, const Json& arguments, host::Host& local);
 
 Outcome outcome_of(const Error& error);
 
