@@ -27,7 +27,7 @@ struct Runtime {
 
     std::atomic<unsigned> device_flags = 0;
     std::atomic<std::size_t> stack_bytes = sim::Launch().stack_bytes;
-    std::atomic<std::size_t> heap_bytes = 8 << 20; ///< only reported: the device's malloc grows as it needs
+    std::atomic<std::size_t> heap_bytes = 8 << 20; ///< only reported: the device's malloc has a fixed arena
 };
 
 Runtime& runtime();

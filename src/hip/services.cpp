@@ -16,7 +16,7 @@ namespace {
 /// More than the waves that a device holds, each of which has at most one packet. Unused ones take no memory.
 constexpr std::uint64_t packet_count = 16384;
 constexpr std::uint64_t heap_state_bytes = 1 << 20;
-constexpr std::uint64_t slab_alignment = 2 << 20;
+constexpr std::uint64_t arena_bytes = 1 << 30;
 
 enum class Service : std::uint32_t { printf = 2, device_memory = 3 };
 
@@ -97,6 +97,7 @@ std::uint64_t Services::hostcall_buffer() {
             shared_->packets[index].next = index - 1;
         }
         shared_->free_stack = packet_count - 1;
+        arena_.emplace(device_.allocate(arena_bytes, sim::MemoryKind::internal).address, arena_bytes);
     }
     return address_of(shared_);
 }
@@ -149,18 +150,12 @@ void Services::serve_printf(Slot& slot) {
     }
 }
 
-/// The slot holds an address to free, or else 0 and a size. The device's malloc finds a slab by rounding down.
+/// The slot holds an address to free, or else 0 and a size.
 void Services::serve_memory(Slot& slot) {
-    if (const auto block = blocks_.extract(slot[0])) {
-        device_.release(block.mapped());
-    } else if (slot[0] == 0 && slot[1] < std::numeric_limits<std::uint64_t>::max() - slab_alignment) {
-        try {
-            const auto start = device_.allocate(slot[1] + slab_alignment, sim::MemoryKind::internal).address;
-            slot[0] = (start + slab_alignment - 1) / slab_alignment * slab_alignment;
-            blocks_[slot[0]] = start;
-        } catch (const std::bad_alloc&) {
-            slot[0] = 0;
-        }
+    if (slot[0] != 0) {
+        arena_->release(slot[0]);
+    } else {
+        slot[0] = arena_->allocate(slot[1]);
     }
 }
 
@@ -168,6 +163,9 @@ std::size_t Services::print(std::FILE* stream, std::string_view format, std::str
     const auto text = format_printf(format, arguments);
     if (first_assertion_.empty() && contains(format, "Device-side assertion")) {
         first_assertion_ = text;
+    }
+    if (stream == stderr) {
+        std::fflush(stdout); // keeps the order where both go to one log
     }
     std::fwrite(text.data(), 1, text.size(), stream);
     return text.size();

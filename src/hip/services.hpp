@@ -7,6 +7,7 @@
 #pragma once
 
 #include "codeobj/code_object.hpp"
+#include "hip/arena.hpp"
 #include "sim/device.hpp"
 
 namespace ckit::hip {
@@ -44,7 +45,7 @@ private:
     std::uint64_t heap_ = 0;
     std::map<std::uint64_t, std::string> messages_; ///< the unfinished ones, by their number
     std::uint64_t messages_begun_ = 0;
-    std::map<std::uint64_t, std::uint64_t> blocks_; ///< from the address that malloc got to that of its allocation
+    std::optional<Arena> arena_;
     std::string first_assertion_;
 };
 
