@@ -1,0 +1,35 @@
+// Finds barriers that only a part of a workgroup reaches. The hardware counts waves, whichever barrier they are at and
+// whichever lanes are active, and stops counting a wave that has ended. So threads may leave early, and waves may meet
+// at different raw barriers, as producer and consumer do. What is wrong is a thread that skips a barrier and goes on
+// working, or waves at different __syncthreads.
+#pragma once
+
+#include "sim/check/findings.hpp"
+#include "sim/observer.hpp"
+
+namespace ckit::sim::check {
+
+class Barriers {
+public:
+    Barriers(Reporter& reporter, const Workgroup& group);
+
+    void arrive(const Wave& wave, const Facts& barrier);
+    void access(const Wave& wave, const Facts& facts, const Access& access);
+    void release(const Workgroup& group);
+
+private:
+    struct WaveState {
+        LaneMask threads = 0;
+        LaneMask absent = 0;            ///< were not active at `skipped`
+        const Facts* skipped = nullptr; ///< a barrier
+        const Facts* barrier = nullptr; ///< the last that it came to
+        const Facts* work = nullptr;    ///< its last use of LDS or store since it passed one
+    };
+
+    void report_skip(const Facts& barrier, const Facts& work, const std::string& who);
+
+    Reporter& reporter_;
+    std::vector<WaveState> waves_;
+};
+
+} // namespace ckit::sim::check

@@ -1,0 +1,71 @@
+#include "sim/check/bounds.hpp"
+
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+namespace ckit::sim::check {
+namespace {
+
+constexpr std::array verbs = {"reads", "writes", "updates"};
+
+/// For LDS and scratch, whose addresses are 32 bits from the start: a negative index wraps around.
+std::string distance_from(std::uint64_t address, unsigned bytes, std::uint64_t size, std::string_view whose) {
+    const auto offset = static_cast<std::int32_t>(address);
+    const std::string memory = fmt::format("the {} of {}", count_of(size, "byte"), whose);
+    if (offset < 0) {
+        return fmt::format("{} before the start of {}", count_of(-std::int64_t{offset}, "byte"), memory);
+    }
+    return fmt::format("at byte {}, reaching {} past the end of {}", with_commas(offset),
+                       count_of(std::int64_t{offset} + bytes - size, "byte"), memory);
+}
+
+std::string explain(const Dispatch& dispatch, const Access& access, std::uint64_t address) {
+    switch (access.space) {
+    case Space::lds:
+        return distance_from(address, access.bytes, dispatch.lds_bytes, "the workgroup's LDS");
+    case Space::scratch:
+        return distance_from(address, access.bytes, dispatch.scratch_bytes, "its scratch");
+    case Space::global:
+        break;
+    }
+    return dispatch.memory->explain(address, access.bytes);
+}
+
+const char* advice_for(Kind kind, const Access& access, const Facts& facts) {
+    if (kind == Kind::use_after_free) {
+        return "free the buffer after the last kernel that uses it, and look for a pointer kept from an earlier one";
+    }
+    if (access.space == Space::lds) {
+        return "check the index, and the bytes of dynamic LDS in the launch";
+    }
+    if (access.space == Space::scratch) {
+        return "check the index into the local array";
+    }
+    if (facts.instruction.category == Category::buffer) {
+        return "the descriptor's range is larger than the allocation: check the tensor's lengths and strides";
+    }
+    return "guard the access for sizes that the tile does not divide, and check the allocation's size in bytes";
+}
+
+} // namespace
+
+void report_invalid(Reporter& reporter, const Wave& wave, const Facts& facts, const Access& access) {
+    const Dispatch& dispatch = *wave.group->dispatch;
+    const unsigned lane = std::countr_zero(access.invalid);
+    const std::uint64_t address = (*access.addresses)[lane];
+    const Allocation* holder = access.space == Space::global ? dispatch.memory->find(address) : nullptr;
+    const Kind kind = holder != nullptr && holder->freed ? Kind::use_after_free : Kind::out_of_bounds;
+
+    reporter.report(kind, facts, 0, std::popcount(access.invalid), [&] {
+        const std::string who = facts.instruction.category == Category::smem
+                                    ? fmt::format("wave {}", wave.number)
+                                    : fmt::format("thread {}", wave.number * lane_count + lane);
+        return Sighting{.place = reporter.place(facts),
+                        .message = fmt::format("{} {} {}, {}", who, verbs.at(static_cast<std::size_t>(access.kind)),
+                                               count_of(access.bytes, "byte"), explain(dispatch, access, address)),
+                        .advice = advice_for(kind, access, facts)};
+    });
+}
+
+} // namespace ckit::sim::check

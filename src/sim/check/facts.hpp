@@ -1,0 +1,105 @@
+// What the checkers need to know of an instruction, worked out when it first runs.
+#pragma once
+
+#include "sim/check/zero_pages.hpp"
+#include "sim/program.hpp"
+
+#include <atomic>
+#include <deque>
+#include <mutex>
+
+namespace ckit::sim::check {
+
+/// Vector registers, then scalar ones.
+class RegisterSet {
+public:
+    static unsigned place(const Operand& operand) { return operand.value + (operand.is_scalar() ? vreg::count : 0); }
+
+    RegisterSet() = default;
+    explicit RegisterSet(const std::vector<Operand>& operands);
+
+    bool has(unsigned place) const { return (words_[place / 64] >> (place % 64) & 1) != 0; }
+
+    void set(unsigned place, bool member) {
+        const std::uint64_t bit = std::uint64_t{1} << (place % 64);
+        words_[place / 64] = member ? words_[place / 64] | bit : words_[place / 64] & ~bit;
+    }
+
+    bool meets(const RegisterSet& other) const {
+        std::uint64_t common = 0;
+        for (std::size_t word = 0; word < words_.size(); ++word) {
+            common |= words_[word] & other.words_[word];
+        }
+        return common != 0;
+    }
+
+    RegisterSet& operator|=(const RegisterSet& other) {
+        for (std::size_t word = 0; word < words_.size(); ++word) {
+            words_[word] |= other.words_[word];
+        }
+        return *this;
+    }
+
+private:
+    std::array<std::uint64_t, (vreg::count + sreg::count + 63) / 64> words_{};
+};
+
+enum class FloatType : std::uint8_t { none, f16, bf16, f32, f64 };
+
+struct Facts {
+    explicit Facts(const Instruction& decoded);
+
+    const std::string& mnemonic() const { return instruction.description->mnemonic; }
+    const std::string& text() const { return instruction.description->text; }
+    std::uint32_t address() const { return instruction.address; }
+
+    bool is_atomic() const { return instruction.has(loads) && instruction.has(stores) && !instruction.has(to_lds); }
+    bool synchronises() const { return is_atomic() || instruction.has(coherent); }
+
+    FloatType result_type = FloatType::none; ///< of an instruction that computes floats
+    FloatType source_type = FloatType::none;
+    bool overwrites_source = false;
+    bool in_vmcnt = false;
+    bool in_lgkmcnt = false;
+    bool compares = false;
+    bool polls = false;       ///< a load or an atomic that waits in a loop for a flag
+    bool accumulates = false; ///< an atomic sum
+    bool exchanges = false;   ///< an atomic whose new value does not depend on the old one
+    bool writes_back = false; ///< the cache operation of a fence that releases
+    std::uint16_t site = 0;   ///< a short name for an instruction that reaches global memory
+
+    Instruction instruction;
+    RegisterSet touches;
+    RegisterSet reads;
+    RegisterSet writes;
+    std::vector<Operand> read;
+    std::vector<Operand> written;
+};
+
+/// Whether two accesses to the same bytes, at least one of which writes them, need an order between them.
+bool need_order(const Facts& a, bool a_writes, const Facts& b, bool b_writes);
+
+/// The facts of one program. All members may be called from any thread.
+class FactsTable {
+public:
+    explicit FactsTable(const Program& program) : program_(program) {}
+
+    const Facts& of(const Instruction& instruction) {
+        const Facts* facts = std::atomic_ref(by_index_[instruction.index]).load(std::memory_order_acquire);
+        return facts != nullptr ? *facts : add(instruction);
+    }
+
+    const Facts& at_site(std::uint16_t site) const { return *std::atomic_ref(by_site_[site]).load(); }
+
+private:
+    const Facts& add(const Instruction& instruction);
+
+    const Program& program_;
+    ZeroPages<const Facts*> by_index_{std::size_t{1} << 28}; // a code object of 1 GiB has no more instructions
+    ZeroPages<const Facts*> by_site_{std::size_t{1} << 16};
+    std::mutex mutex_;
+    std::deque<Facts> facts_;
+    std::uint16_t next_site_ = 0;
+};
+
+} // namespace ckit::sim::check

@@ -1,0 +1,221 @@
+#include "sim/check/lds_races.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace ckit::sim::check {
+namespace {
+
+/// A workgroup that makes more accesses between two barriers forgets the earlier ones.
+constexpr std::size_t most_events = 1 << 20;
+constexpr std::uint32_t last_stamp = 0xffff'0000;
+
+const char* verb(const Facts& facts, bool writes, bool past) {
+    if (facts.is_atomic()) {
+        return past ? "updated" : "updates";
+    }
+    if (writes) {
+        return past ? "wrote" : "writes";
+    }
+    return past ? "read" : "reads";
+}
+
+} // namespace
+
+LdsRaces::LdsRaces(Reporter& reporter, const Workgroup& group, std::span<const Waits> waits)
+    : reporter_(reporter), group_(group), waits_(waits), cells_((group.lds.size() >> cell_shift_) + 1),
+      known_(group.waves.size()) {}
+
+LdsRaces::Stamp LdsRaces::add_event(const Event& event) {
+    if (events_.size() == most_events || stamp_at(events_.size()) >= last_stamp) {
+        std::ranges::fill(cells_, Cell{});
+        std::ranges::fill(known_, Stamps{});
+        released_ = {};
+        events_.clear();
+        suspects_.clear();
+        first_ = epoch_ = most_waves;
+    }
+    events_.push_back(event);
+    return stamp_at(events_.size() - 1) + event.wave;
+}
+
+void LdsRaces::fit_cells(const Access& access) {
+    std::uint64_t low_bits = access.bytes;
+    for_each_lane(access.lanes, [&](unsigned lane) { low_bits |= (*access.addresses)[lane]; });
+    const unsigned shift = std::countr_zero(low_bits);
+    if (shift >= cell_shift_) {
+        return;
+    }
+    after(); // suspects name cells by their place
+    std::vector<Cell> finer(cells_.size() << (cell_shift_ - shift));
+    for (std::size_t cell = 0; cell < finer.size(); ++cell) {
+        finer[cell] = cells_[cell >> (cell_shift_ - shift)];
+    }
+    cells_ = std::move(finer);
+    cell_shift_ = shift;
+}
+
+void LdsRaces::access(const Wave& wave, const Facts& facts, const Access& access, std::uint64_t step) {
+    fit_cells(access);
+    const Stamp stamp = add_event({.facts = &facts,
+                                   .step = step,
+                                   .ticket = waits_[wave.number].ticket(facts),
+                                   .wave = static_cast<std::uint8_t>(wave.number),
+                                   .writes = access.kind != AccessKind::load});
+    has_atomics_ |= access.kind == AccessKind::atomic;
+    if (access.kind == AccessKind::store) {
+        write(access, stamp);
+    } else {
+        read(access, stamp);
+    }
+}
+
+void LdsRaces::read(const Access& access, Stamp stamp) {
+    const unsigned count = access.bytes >> cell_shift_;
+    const Stamp unsettled = has_atomics_ ? 0 : first_;
+    for_each_lane(access.lanes, [&](unsigned lane) {
+        Cell* const first = &cells_[(*access.addresses)[lane] >> cell_shift_];
+        for (Cell* cell = first; cell != first + count; ++cell) {
+            if (cell->write >= unsettled) [[unlikely]] {
+                check_read(cell - cells_.data(), stamp);
+            }
+            cell->other_read = wave_of(cell->read ^ stamp) != 0 ? cell->read : cell->other_read;
+            cell->read = stamp;
+        }
+    });
+}
+
+void LdsRaces::check_read(std::uint32_t at, Stamp stamp) {
+    const Cell& cell = cells_[at];
+    const unsigned wave = wave_of(stamp);
+    if (has_atomics_) {
+        for (const Stamp earlier : {cell.read, cell.other_read}) {
+            if (races(earlier, stamp)) {
+                report_race(at, earlier, stamp);
+            }
+        }
+    }
+    if (cell.write < first_ || (cell.equal_writers >> wave & 1) != 0) {
+        return;
+    }
+    const Event& writer = event(cell.write);
+    if (writer.wave == wave) {
+        // LDS serves a wave's own accesses in order, but a load direct to LDS comes by another way.
+        if (writer.ticket.queue != Queue::lds && !waits_[wave].is_done(writer.ticket)) {
+            report_unfinished(at, cell.write, stamp);
+        }
+    } else if (event(stamp).facts->polls) {
+        known_[wave][writer.wave] = std::max(known_[wave][writer.wave], cell.write);
+        released_[writer.wave] = std::max(released_[writer.wave], cell.write);
+    } else if (races(cell.write, stamp)) {
+        report_race(at, cell.write, stamp);
+    } else if (cell.write < epoch_ && !writer.settled) {
+        report_unfinished(at, cell.write, stamp);
+    }
+}
+
+void LdsRaces::write(const Access& access, Stamp stamp) {
+    const unsigned count = access.bytes >> cell_shift_;
+    const auto is_rival = [epoch = epoch_, stamp](Stamp earlier) {
+        return (earlier >= epoch) & (wave_of(earlier ^ stamp) != 0);
+    };
+    for_each_lane(access.lanes, [&](unsigned lane) {
+        Cell* const first = &cells_[(*access.addresses)[lane] >> cell_shift_];
+        for (Cell* cell = first; cell != first + count; ++cell) {
+            if (is_rival(cell->write) | is_rival(cell->read) | is_rival(cell->other_read)) [[unlikely]] {
+                Suspect& suspect = suspects_.emplace_back(Suspect{static_cast<std::uint32_t>(cell - cells_.data()), stamp});
+                std::memcpy(suspect.old.data(), &group_.lds[suspect.cell << cell_shift_], 1U << cell_shift_);
+            } else {
+                cell->write = stamp;
+                cell->equal_writers = 0;
+            }
+        }
+    });
+}
+
+void LdsRaces::judge_suspects() {
+    for (const auto& [at, stamp, old] : suspects_) {
+        Cell& cell = cells_[at];
+        const bool unchanged = std::memcmp(old.data(), &group_.lds[at << cell_shift_], 1U << cell_shift_) == 0;
+        if (unchanged && cell.write >= epoch_) {
+            cell.equal_writers |= 1U << wave_of(stamp);
+            continue;
+        }
+        for (const Stamp earlier : {cell.write, cell.read, cell.other_read}) {
+            if (races(earlier, stamp)) {
+                report_race(at, earlier, stamp);
+            }
+        }
+        cell.write = stamp;
+        cell.equal_writers = 0;
+    }
+    suspects_.clear();
+}
+
+bool LdsRaces::races(Stamp earlier, Stamp stamp) const {
+    if (earlier < epoch_ || wave_of(earlier) == wave_of(stamp) || earlier <= known_[wave_of(stamp)][wave_of(earlier)]) {
+        return false;
+    }
+    return need_order(*event(earlier).facts, event(earlier).writes, *event(stamp).facts, event(stamp).writes);
+}
+
+void LdsRaces::barrier() {
+    for (Event& event : events_) {
+        event.settled = !event.writes || waits_[event.wave].is_done(event.ticket) ||
+                        group_.waves[event.wave].state == Wave::State::ended;
+    }
+    epoch_ = stamp_at(events_.size());
+    const auto open = std::ranges::find(events_, false, &Event::settled);
+    first_ = stamp_at(open - events_.begin());
+    events_.erase(events_.begin(), open);
+    has_atomics_ = false;
+}
+
+void LdsRaces::release(const Wave& wave) {
+    released_[wave.number] = stamp_at(events_.size()) - 1;
+}
+
+void LdsRaces::acquire(const Wave& wave) {
+    Stamps& known = known_[wave.number];
+    std::ranges::transform(known, released_, known.begin(), std::ranges::max);
+}
+
+void LdsRaces::report_race(std::uint32_t cell, Stamp earlier, Stamp stamp) {
+    const bool in_order = event(earlier).step <= event(stamp).step;
+    const Event& first = event(in_order ? earlier : stamp);
+    const Event& second = event(in_order ? stamp : earlier);
+    reporter_.report(Kind::lds_race, *second.facts, first.facts->address(), 1, [&] {
+        const Place place = reporter_.place(*second.facts);
+        const Place other = reporter_.place(*first.facts);
+        const bool one_statement = place.identity == other.identity && first.writes && second.writes;
+        return Sighting{place, other,
+                        fmt::format("wave {} {} LDS byte {}, which wave {} {} at {}, with no barrier between", second.wave,
+                                    verb(*second.facts, second.writes, false), cell << cell_shift_, first.wave,
+                                    verb(*first.facts, first.writes, true), other.name),
+                        one_statement ? "give each wave its own bytes, let one wave write, or use an atomic"
+                                      : "__syncthreads() or block_sync_lds() after " + other.name};
+    });
+}
+
+void LdsRaces::report_unfinished(std::uint32_t cell, Stamp earlier, Stamp stamp) {
+    const Event& writer = event(earlier);
+    const Event& reader = event(stamp);
+    reporter_.report(Kind::missing_wait, *reader.facts, writer.facts->address(), 1, [&] {
+        const Place other = reporter_.place(*writer.facts);
+        const std::string read = fmt::format("wave {} reads LDS byte {}", reader.wave, cell << cell_shift_);
+        const std::string write = fmt::format("the {} that writes it at {}", writer.facts->mnemonic(), other.name);
+        if (reader.wave == writer.wave) {
+            return Sighting{reporter_.place(*reader.facts), other, read + " before any s_waitcnt covers " + write,
+                            waits_[writer.wave].wait_for(writer.ticket) + " before this line"};
+        }
+        return Sighting{reporter_.place(*reader.facts), other,
+                        fmt::format("{}, but wave {} passed the barrier before any s_waitcnt covered {}", read,
+                                    writer.wave, write),
+                        writer.ticket.queue == Queue::lds
+                            ? "block_sync_lds() in place of the bare barrier, or s_waitcnt lgkmcnt(0) before it"
+                            : "s_waitcnt vmcnt, or async_load_fence(), with a low enough count before the barrier"};
+    });
+}
+
+} // namespace ckit::sim::check

@@ -1,0 +1,68 @@
+#include "sim/check/origins.hpp"
+
+namespace ckit::sim::check {
+
+Tag Origins::add(Taint taint, const Place& place, std::string story) {
+    const unsigned first = taint == Taint::nan ? first_nan_tag : 1;
+    const unsigned last = taint == Taint::nan ? 255 : never_written - 1;
+    const std::lock_guard lock(mutex_);
+    unsigned chosen = last;
+    for (unsigned tag = last; tag >= first; --tag) {
+        if (origins_[tag] == nullptr) {
+            chosen = tag;
+        } else if (origins_[tag]->place.identity == place.identity) {
+            return tag;
+        }
+    }
+    if (origins_[chosen] == nullptr) {
+        origins_[chosen] = std::make_unique<Origin>();
+        origins_[chosen]->place = place;
+        origins_[chosen]->story = std::move(story);
+    }
+    return chosen;
+}
+
+void Origins::settle(Origin& origin) {
+    if (Findings::Entry* finding = origin.finding) {
+        findings_.set_withdrawn(*finding, !origin.reached_host && (origin.bytes <= 0 || origin.taken_in));
+    }
+}
+
+void Origins::end_dispatch() {
+    const std::lock_guard lock(mutex_);
+    for (std::unique_ptr<Origin>& origin : origins_) {
+        if (origin == nullptr) {
+            continue;
+        }
+        if (origin->finding == nullptr && !origin->stored && origin->bytes == 0) {
+            origin = nullptr;
+            continue;
+        }
+        const bool loaded = origin->loaded.exchange(false);
+        origin->taken_in = !origin->stored.exchange(false) && (loaded || origin->taken_in);
+        if (origin->in_host_memory.exchange(false) && origin->bytes > 0) {
+            origin->reached_host = true;
+        }
+        settle(*origin);
+    }
+}
+
+void Origins::count_nans(const Tag* tags, std::uint64_t count, int change) {
+    for (const Tag tag : std::span(tags, count)) {
+        if (tag >= first_nan_tag) {
+            origins_[tag]->bytes += change;
+        }
+    }
+}
+
+void Origins::reach_host(const Tag* tags, std::uint64_t count) {
+    const std::lock_guard lock(mutex_);
+    for (const Tag tag : std::span(tags, count)) {
+        if (tag >= first_nan_tag && !origins_[tag]->reached_host) {
+            origins_[tag]->reached_host = true;
+            settle(*origins_[tag]);
+        }
+    }
+}
+
+} // namespace ckit::sim::check

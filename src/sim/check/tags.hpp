@@ -1,0 +1,48 @@
+// A tag says of one byte of data that it is uninitialized, or the top of a NaN, and where that came from. Tags travel
+// with the data through registers and memory. A register's lane has four, in a word shaped like its value.
+#pragma once
+
+#include <cstdint>
+
+namespace ckit::sim::check {
+
+using Tag = std::uint8_t;
+
+inline constexpr Tag no_tag = 0;
+inline constexpr Tag never_written = 127; ///< in memory; a load turns it into the tag of that load, from 1 to 126
+inline constexpr Tag first_nan_tag = 128;
+
+enum class Taint : std::uint8_t { uninitialized, nan };
+
+constexpr Taint taint_of(Tag tag) {
+    return tag >= first_nan_tag ? Taint::nan : Taint::uninitialized;
+}
+
+constexpr std::uint32_t in_each_byte(std::uint32_t byte) {
+    return byte * 0x0101'0101U;
+}
+
+/// 0xff for each byte whose top bit is set.
+constexpr std::uint32_t high_bytes(std::uint32_t word) {
+    const std::uint32_t tops = word & in_each_byte(0x80);
+    return (tops - (tops >> 7)) | tops;
+}
+
+/// 0xff for each byte that is not 0.
+constexpr std::uint32_t nonzero_bytes(std::uint32_t word) {
+    return high_bytes(((word & in_each_byte(0x7f)) + in_each_byte(0x7f)) | word);
+}
+
+/// 0xff for each byte whose tag is of that taint.
+constexpr std::uint32_t bytes_with(Taint taint, std::uint32_t tags) {
+    return taint == Taint::nan ? high_bytes(tags) : nonzero_bytes(tags) & ~high_bytes(tags);
+}
+
+/// One of the word's tags of that taint, or none.
+constexpr Tag tag_with(Taint taint, std::uint32_t tags) {
+    const std::uint32_t kept = tags & bytes_with(taint, tags);
+    const std::uint32_t half = (kept >> 16) != 0 ? kept >> 16 : kept;
+    return static_cast<Tag>((half >> 8) != 0 ? half >> 8 : half);
+}
+
+} // namespace ckit::sim::check

@@ -1,0 +1,63 @@
+// The simulator finishes a load at once, but a GPU does not: only an s_waitcnt makes its data safe to use. This
+// follows the two counters of one wave, and reports a register that is used while its load may be under way.
+//
+// Vector memory operations return in order, and so do LDS operations, so a count of N covers all but the last N.
+// Scalar loads share lgkmcnt with LDS but return in any order: only a count of 0 covers them.
+#pragma once
+
+#include "sim/check/findings.hpp"
+#include "sim/observer.hpp"
+
+namespace ckit::sim::check {
+
+enum class Queue : std::uint8_t { vector_memory, lds, scalar_memory };
+
+/// Names one memory operation of a wave.
+struct Ticket {
+    Queue queue = Queue::lds;
+    std::uint64_t number = 0; ///< from 1, in its queue
+};
+
+class Waits {
+public:
+    void before(Reporter& reporter, const Wave& wave, const Facts& facts) {
+        if (!loads_.empty() && facts.touches.meets(pending_)) {
+            check_registers(reporter, wave, facts);
+        }
+        if (facts.instruction.category != Category::valu) {
+            count(wave, facts);
+        }
+    }
+
+    /// A flat load belongs to the queue of the memory that it turns out to reach.
+    void access(const Facts& facts, const Access& access);
+
+    /// Of the instruction that is executing.
+    Ticket ticket(const Facts& facts) const;
+
+    bool is_done(Ticket ticket) const { return ticket.number <= done_[index(ticket.queue)]; }
+
+    /// The loosest wait that would cover the operation now: "s_waitcnt vmcnt(2)".
+    std::string wait_for(Ticket ticket) const;
+
+private:
+    struct Load {
+        const Facts* facts = nullptr;
+        Ticket ticket;
+        LaneMask lanes = 0;
+    };
+
+    static std::size_t index(Queue queue) { return static_cast<std::size_t>(queue); }
+
+    void check_registers(Reporter& reporter, const Wave& wave, const Facts& facts);
+    void count(const Wave& wave, const Facts& facts);
+    void issue(Queue queue);
+    void leave_at_most(Queue queue, unsigned outstanding);
+
+    std::array<std::uint64_t, 3> issued_{};
+    std::array<std::uint64_t, 3> done_{};
+    std::vector<Load> loads_;
+    RegisterSet pending_; ///< all that `loads_` write
+};
+
+} // namespace ckit::sim::check
