@@ -78,8 +78,8 @@ private:
     const Workgroup& group_;
     std::span<const Waits> waits_;
 
-    std::vector<Cell> cells_;
     unsigned cell_shift_ = 4;
+    std::vector<Cell> cells_;
     std::vector<Event> events_; ///< from the oldest that is not settled
     Stamp first_ = most_waves;  ///< of events_[0]
     Stamp epoch_ = most_waves;  ///< the first after the last barrier
