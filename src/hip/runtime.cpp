@@ -1,6 +1,8 @@
 #include "hip/runtime.hpp"
 
 #include "hip/output.hpp"
+#include "report/finding.hpp"
+#include "sim/check/checker.hpp"
 #include "sim/counters/observer.hpp"
 #include "support/paths.hpp"
 
@@ -37,6 +39,9 @@ unsigned chosen_threads() {
 void observe(sim::Device& device) {
     if (environment_variable(report::counters_variable) == "1") {
         device.observe(sim::make_counters([](const Json& counts) { record("counters", counts); }));
+    }
+    if (environment_variable(report::check_variable) == "1") {
+        device.observe(sim::check::make_checker([](const report::Finding& finding) { record("finding", finding); }));
     }
 }
 

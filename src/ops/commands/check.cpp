@@ -27,10 +27,12 @@ CheckResult check(const Session& session, const CheckArguments& arguments) {
     Session simulated = session;
     simulated.force_simulator = true;
     CheckResult result;
-    result.run = workspace::run_subject(simulated, arguments.subject(), {.environment = {{report::check_variable, "1"}}});
+    result.run =
+        workspace::run_subject(simulated, arguments.subject(), {.environment = {{report::check_variable, "1"}}});
     result.findings = report::findings_of(result.run.records);
     if (std::ranges::any_of(result.findings, [](const report::Finding& finding) { return finding.line == 0; })) {
-        result.run.notices.emplace_back("a kernel has no line tables: compile it with -gline-tables-only to get its lines");
+        result.run.notices.emplace_back(
+            "a kernel has no line tables: compile it with -gline-tables-only to get its lines");
     }
     return result;
 }
@@ -43,7 +45,8 @@ std::string summary(const CheckResult& result) {
     const std::size_t count = result.findings.size();
     return fmt::format("{} in {} kernel {}{}\n", count == 0 ? "no findings" : count_of(count, "finding"),
                        with_commas(dispatches), dispatches == 1 ? "launch" : "launches",
-                       count > findings_shown ? fmt::format("; --json has those past the first {}", findings_shown) : "");
+                       count > findings_shown ? fmt::format("; --json has those past the first {}", findings_shown)
+                                              : "");
 }
 
 std::string render(const CheckResult& result) {

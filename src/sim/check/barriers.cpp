@@ -30,7 +30,8 @@ void Barriers::arrive(const Wave& wave, const Facts& barrier) {
 }
 
 void Barriers::access(const Wave& wave, const Facts& facts, const Access& access) {
-    const bool is_work = access.space == Space::lds || (access.space == Space::global && access.kind != AccessKind::load);
+    const bool is_work =
+        access.space == Space::lds || (access.space == Space::global && access.kind != AccessKind::load);
     if (!is_work || access.lanes == 0) {
         return;
     }

@@ -9,7 +9,7 @@ namespace ckit::sim::check {
 namespace {
 
 constexpr std::pair<std::string_view, FloatType> float_names[] = {
-    {"f16", FloatType::f16}, {"bf16", FloatType::bf16}, {"f32", FloatType::f32},
+    {"f16", FloatType::f16},  {"bf16", FloatType::bf16}, {"f32", FloatType::f32},
     {"xf32", FloatType::f32}, {"f64", FloatType::f64},
 };
 

@@ -20,7 +20,8 @@ Shadow::Use use_of(const Facts& facts, const Access& access) {
 
 std::string workgroup_name(const Dispatch& dispatch, std::uint64_t number) {
     const Extent& grid = dispatch.workgroups;
-    return fmt::format("workgroup ({},{},{})", number % grid[0], number / grid[0] % grid[1], number / grid[0] / grid[1]);
+    return fmt::format("workgroup ({},{},{})", number % grid[0], number / grid[0] % grid[1],
+                       number / grid[0] / grid[1]);
 }
 
 } // namespace
@@ -30,7 +31,8 @@ GlobalRaces::GlobalRaces(Reporter& reporter, const Workgroup& group, GridOrder& 
       workgroup_count_(group.dispatch->workgroup_count()) {}
 
 GlobalRaces::Stamp GlobalRaces::load(const Piece& piece, Shadow::Use use) {
-    return std::bit_cast<Stamp>(std::atomic_ref(piece.shadow->stamps(use)[piece.dword]).load(std::memory_order_acquire));
+    return std::bit_cast<Stamp>(
+        std::atomic_ref(piece.shadow->stamps(use)[piece.dword]).load(std::memory_order_acquire));
 }
 
 std::uint32_t GlobalRaces::value_of(const Piece& piece) {
@@ -53,7 +55,8 @@ bool GlobalRaces::is_ordered(Stamp stamp) const {
         return acquired_ != 0;
     }
     GridOrder::Releases& releases = order_.releases[stamp.workgroup - order_.first_serial];
-    return std::atomic_ref(releases.count).load() > stamp.phase && std::atomic_ref(releases.first_time).load() <= acquired_;
+    return std::atomic_ref(releases.count).load() > stamp.phase &&
+           std::atomic_ref(releases.first_time).load() <= acquired_;
 }
 
 GlobalRaces::Stamp GlobalRaces::stamp_of(const Facts& facts, const Piece& piece) const {
@@ -137,7 +140,8 @@ void GlobalRaces::begin_store(const Piece& piece, bool check_others) {
 
 void GlobalRaces::finish_stores(const Facts& facts) {
     for (const auto& [piece, write, read, atomic, old] : stores_) {
-        const bool is_equal = write.workgroup != 0 && old == value_of({piece.shadow, piece.dword, piece.bytes & write.bytes});
+        const bool is_equal =
+            write.workgroup != 0 && old == value_of({piece.shadow, piece.dword, piece.bytes & write.bytes});
         if ((write.workgroup | read.workgroup | atomic.workgroup) != 0 && !is_equal) {
             check(facts, Shadow::write, piece, write, Shadow::write);
             check(facts, Shadow::write, piece, read, Shadow::read);
@@ -175,14 +179,16 @@ void GlobalRaces::check(const Facts& facts, Shadow::Use use, const Piece& piece,
     reporter_.report(Kind::global_race, facts, other.address(), 1, [&] {
         const Dispatch& dispatch = *group_.dispatch;
         const Place other_place = reporter_.place(other);
-        const std::string who = rival.workgroup == serial_ ? "another workgroup"
-                                                           : workgroup_name(dispatch, rival.workgroup - order_.first_serial);
-        return Sighting{reporter_.place(facts), other_place,
-                        fmt::format("{} {} byte {} of allocation {}, which {} {} at {}, with nothing to order them",
-                                    workgroup_name(dispatch, group_.number), present_verbs.at(use),
-                                    4 * piece.dword + std::countr_zero(piece.bytes), piece.shadow->number, who,
-                                    past_verbs.at(rival_use), other_place.name),
-                        "give each workgroup its own bytes, use atomics, or move the second step to a kernel of its own"};
+        const std::string who = rival.workgroup == serial_
+                                    ? "another workgroup"
+                                    : workgroup_name(dispatch, rival.workgroup - order_.first_serial);
+        return Sighting{
+            reporter_.place(facts), other_place,
+            fmt::format("{} {} byte {} of allocation {}, which {} {} at {}, with nothing to order them",
+                        workgroup_name(dispatch, group_.number), present_verbs.at(use),
+                        4 * piece.dword + std::countr_zero(piece.bytes), piece.shadow->number, who,
+                        past_verbs.at(rival_use), other_place.name),
+            "give each workgroup its own bytes, use atomics, or move the second step to a kernel of its own"};
     });
 }
 

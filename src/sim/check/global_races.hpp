@@ -17,7 +17,8 @@ struct GridOrder {
         std::uint64_t first_time;
     };
 
-    GridOrder(const Dispatch& dispatch, std::uint32_t serial) : first_serial(serial), releases(dispatch.workgroup_count()) {}
+    GridOrder(const Dispatch& dispatch, std::uint32_t serial)
+        : first_serial(serial), releases(dispatch.workgroup_count()) {}
 
     /// Workgroups are numbered on from one dispatch to the next, so old stamps need no clearing.
     std::uint32_t first_serial;
@@ -45,7 +46,7 @@ private:
     struct Stamp {
         std::uint32_t workgroup;
         std::uint16_t site;
-        std::uint8_t phase;         ///< the workgroup's releases before the access
+        std::uint8_t phase; ///< the workgroup's releases before the access
         std::uint8_t bytes : 4;
         std::uint8_t shared : 4; ///< bytes that another workgroup also read, or wrote with the same value
     };

@@ -124,7 +124,8 @@ void LdsRaces::write(const Access& access, Stamp stamp) {
         Cell* const first = &cells_[(*access.addresses)[lane] >> cell_shift_];
         for (Cell* cell = first; cell != first + count; ++cell) {
             if (is_rival(cell->write) | is_rival(cell->read) | is_rival(cell->other_read)) [[unlikely]] {
-                Suspect& suspect = suspects_.emplace_back(Suspect{static_cast<std::uint32_t>(cell - cells_.data()), stamp});
+                Suspect& suspect =
+                    suspects_.emplace_back(Suspect{static_cast<std::uint32_t>(cell - cells_.data()), stamp});
                 std::memcpy(suspect.old.data(), &group_.lds[suspect.cell << cell_shift_], 1U << cell_shift_);
             } else {
                 cell->write = stamp;
@@ -190,9 +191,9 @@ void LdsRaces::report_race(std::uint32_t cell, Stamp earlier, Stamp stamp) {
         const Place other = reporter_.place(*first.facts);
         const bool one_statement = place.identity == other.identity && first.writes && second.writes;
         return Sighting{place, other,
-                        fmt::format("wave {} {} LDS byte {}, which wave {} {} at {}, with no barrier between", second.wave,
-                                    verb(*second.facts, second.writes, false), cell << cell_shift_, first.wave,
-                                    verb(*first.facts, first.writes, true), other.name),
+                        fmt::format("wave {} {} LDS byte {}, which wave {} {} at {}, with no barrier between",
+                                    second.wave, verb(*second.facts, second.writes, false), cell << cell_shift_,
+                                    first.wave, verb(*first.facts, first.writes, true), other.name),
                         one_statement ? "give each wave its own bytes, let one wave write, or use an atomic"
                                       : "__syncthreads() or block_sync_lds() after " + other.name};
     });
@@ -209,12 +210,12 @@ void LdsRaces::report_unfinished(std::uint32_t cell, Stamp earlier, Stamp stamp)
             return Sighting{reporter_.place(*reader.facts), other, read + " before any s_waitcnt covers " + write,
                             waits_[writer.wave].wait_for(writer.ticket) + " before this line"};
         }
-        return Sighting{reporter_.place(*reader.facts), other,
-                        fmt::format("{}, but wave {} passed the barrier before any s_waitcnt covered {}", read,
-                                    writer.wave, write),
-                        writer.ticket.queue == Queue::lds
-                            ? "block_sync_lds() in place of the bare barrier, or s_waitcnt lgkmcnt(0) before it"
-                            : "s_waitcnt vmcnt, or async_load_fence(), with a low enough count before the barrier"};
+        return Sighting{
+            reporter_.place(*reader.facts), other,
+            fmt::format("{}, but wave {} passed the barrier before any s_waitcnt covered {}", read, writer.wave, write),
+            writer.ticket.queue == Queue::lds
+                ? "block_sync_lds() in place of the bare barrier, or s_waitcnt lgkmcnt(0) before it"
+                : "s_waitcnt vmcnt, or async_load_fence(), with a low enough count before the barrier"};
     });
 }
 

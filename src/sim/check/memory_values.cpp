@@ -232,8 +232,9 @@ void Values::load_local(const Facts& facts, const Access& access, const Tag* mem
     std::copy_n(memory, access.bytes, piece.begin());
     if (const auto unwritten = std::ranges::find(piece, never_written); unwritten != piece.end()) {
         std::ranges::replace(piece, never_written, origin(Taint::uninitialized, facts, [&] {
-            return fmt::format("LDS byte {}, which was never written", memory - lds_.data() + (unwritten - piece.begin()));
-        }));
+                                 return fmt::format("LDS byte {}, which was never written",
+                                                    memory - lds_.data() + (unwritten - piece.begin()));
+                             }));
     }
     deliver(facts, access, lane, piece);
 }

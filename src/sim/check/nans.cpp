@@ -69,13 +69,15 @@ private:
             return operand.is_scalar() ? wave_.scalar[operand.value + offset] : operand.value;
         }
         const unsigned in_result = operand.value + offset - facts_.instruction.result.value;
-        return in_result < old_result_.size() ? old_result_[in_result][lane] : wave_.vector[operand.value + offset][lane];
+        return in_result < old_result_.size() ? old_result_[in_result][lane]
+                                              : wave_.vector[operand.value + offset][lane];
     }
 
     std::vector<double> values_of(const Operand& operand, FloatType type, unsigned lane) const {
         if (type == FloatType::f64) {
-            const std::uint64_t bits = operand.is_constant() ? operand.constant64()
-                                                             : std::uint64_t{word(operand, 1, lane)} << 32 | word(operand, 0, lane);
+            const std::uint64_t bits = operand.is_constant()
+                                           ? operand.constant64()
+                                           : std::uint64_t{word(operand, 1, lane)} << 32 | word(operand, 0, lane);
             return {std::bit_cast<double>(bits)};
         }
         std::vector<double> values;
@@ -126,11 +128,13 @@ std::string tell_making(const Wave& wave, const Facts& facts, unsigned lane, std
     }
     // The last step of a division takes the raw quotient, the divisor and the dividend.
     if (facts.mnemonic().starts_with("v_div_fixup")) {
-        return fmt::format("a division makes a NaN of {:g} / {:g}", reader.values(2, lane)[0], reader.values(1, lane)[0]);
+        return fmt::format("a division makes a NaN of {:g} / {:g}", reader.values(2, lane)[0],
+                           reader.values(1, lane)[0]);
     }
     Strings operands;
     bool had_nan = false;
-    const auto count = std::ranges::count_if(instruction.sources, &Operand::present) + (instruction.has(reads_result) ? 1 : 0);
+    const auto count =
+        std::ranges::count_if(instruction.sources, &Operand::present) + (instruction.has(reads_result) ? 1 : 0);
     for (unsigned source = 0; source < count; ++source) {
         Strings values;
         for (const double value : reader.values(source, lane)) {
@@ -141,7 +145,8 @@ std::string tell_making(const Wave& wave, const Facts& facts, unsigned lane, std
             operands.push_back(values.size() == 1 ? values[0] : "(" + join(values, ", ") + ")");
         }
     }
-    return fmt::format("{} {} {}", facts.text(), had_nan ? "passes on a NaN that no kernel made, from" : "makes a NaN of",
+    return fmt::format("{} {} {}", facts.text(),
+                       had_nan ? "passes on a NaN that no kernel made, from" : "makes a NaN of",
                        operands.empty() ? "its input" : join(operands, " and "));
 }
 

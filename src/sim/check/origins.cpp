@@ -2,7 +2,7 @@
 
 namespace ckit::sim::check {
 
-Tag Origins::add(Taint taint, const Place& place, std::string story) {
+Tag Origins::add(Taint taint, const Place& place, const std::string& mnemonic, std::string story) {
     const unsigned first = taint == Taint::nan ? first_nan_tag : 1;
     const unsigned last = taint == Taint::nan ? 255 : never_written - 1;
     const std::lock_guard lock(mutex_);
@@ -10,13 +10,14 @@ Tag Origins::add(Taint taint, const Place& place, std::string story) {
     for (unsigned tag = last; tag >= first; --tag) {
         if (origins_[tag] == nullptr) {
             chosen = tag;
-        } else if (origins_[tag]->place.identity == place.identity) {
+        } else if (origins_[tag]->place.identity == place.identity && origins_[tag]->mnemonic == mnemonic) {
             return tag;
         }
     }
     if (origins_[chosen] == nullptr) {
         origins_[chosen] = std::make_unique<Origin>();
         origins_[chosen]->place = place;
+        origins_[chosen]->mnemonic = mnemonic;
         origins_[chosen]->story = std::move(story);
     }
     return chosen;

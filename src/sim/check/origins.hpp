@@ -11,6 +11,7 @@ namespace ckit::sim::check {
 
 struct Origin {
     Place place;
+    std::string mnemonic;
     std::string story; ///< "LDS byte 512, which no wave has written"; "v_sub_f32 makes a NaN of ..."
 
     // Of a NaN in global memory.
@@ -28,8 +29,8 @@ class Origins {
 public:
     explicit Origins(Findings& findings) : findings_(findings) {}
 
-    /// One tag for each source line. When tags run out, lines share the last.
-    Tag add(Taint taint, const Place& place, std::string story);
+    /// One tag for each operation of a source line. When tags run out, they share the last.
+    Tag add(Taint taint, const Place& place, const std::string& mnemonic, std::string story);
 
     Origin& at(Tag tag) { return *origins_[tag]; }
 

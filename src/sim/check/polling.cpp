@@ -56,7 +56,8 @@ bool keeps_address(const Code& loop, const Instruction& load) {
             }
         }
     }
-    std::vector<Operand> address = {load.sources[source::address], load.sources[source::base], load.sources[source::offset]};
+    std::vector<Operand> address = {load.sources[source::address], load.sources[source::base],
+                                    load.sources[source::offset]};
     std::erase_if(address, [](const Operand& operand) { return operand.is_constant(); });
     return !varying.meets(RegisterSet(address));
 }

@@ -7,14 +7,15 @@ struct Filling {
     Taint taint;
     std::uint8_t vector;
     std::uint8_t scalar;
+    std::uint8_t step; ///< from one source to the next, so that the difference of two sources does not cancel
 };
 
 // In every float format these are a NaN, which survives a product with 0, a huge number of each sign, which wins a
 // maximum or a minimum, and an ordinary number. A lane mask needs all ones and all zeros.
-constexpr std::array<Filling, 4> fillings = {{{Taint::uninitialized, 0xff, 0xff},
-                                              {Taint::uninitialized, 0x7a, 0x7a},
-                                              {Taint::uninitialized, 0xfa, 0x00},
-                                              {Taint::nan, 0x3c, 0x3c}}};
+constexpr std::array<Filling, 4> fillings = {{{Taint::uninitialized, 0xff, 0xff, 0},
+                                              {Taint::uninitialized, 0x7a, 0x7a, 1},
+                                              {Taint::uninitialized, 0xfa, 0x00, 0},
+                                              {Taint::nan, 0x3c, 0x3c, 0}}};
 constexpr std::size_t nan_trial = 3;
 
 void fill_vector(Lanes& to, const Lanes& from, const Lanes* tags, const Filling& filling) {
@@ -77,7 +78,7 @@ void Probe::run(const Wave& wave, const Facts& facts, const RegisterTags& tags) 
 }
 
 void Probe::run_trial(std::size_t number, const Wave& wave, const Facts& facts, const RegisterTags& tags) {
-    const Filling& filling = fillings[number];
+    Filling filling = fillings[number];
     Trial& trial = trials_[number];
     if (trial.vector == nullptr) {
         trial.vector = std::make_unique_for_overwrite<Lanes[]>(vreg::count);
@@ -85,14 +86,20 @@ void Probe::run_trial(std::size_t number, const Wave& wave, const Facts& facts, 
     Wave copy = wave;
     copy.vector = trial.vector.get();
     copy.observed = false;
-    for_each_register(facts.written, Operand::Kind::vector, [&](unsigned place) { copy.vector[place] = wave.vector[place]; });
-    for_each_register(facts.read, Operand::Kind::vector, [&](unsigned place) {
-        fill_vector(copy.vector[place], wave.vector[place], tags.vector(place), filling);
-    });
-    for_each_register(facts.read, Operand::Kind::scalar, [&](unsigned place) {
-        const std::uint32_t bits = tags.scalar(place).bits_with(filling.taint);
-        copy.scalar[place] = (wave.scalar[place] & ~bits) | (in_each_byte(filling.scalar) & bits);
-    });
+    for_each_register(facts.written, Operand::Kind::vector,
+                      [&](unsigned place) { copy.vector[place] = wave.vector[place]; });
+    for (const Operand& source : facts.read) {
+        for (unsigned place = source.value; place < source.value + source.count; ++place) {
+            if (source.is_vector()) {
+                fill_vector(copy.vector[place], wave.vector[place], tags.vector(place), filling);
+            } else {
+                const std::uint32_t bits = tags.scalar(place).bits_with(filling.taint);
+                copy.scalar[place] = (wave.scalar[place] & ~bits) | (in_each_byte(filling.scalar) & bits);
+            }
+        }
+        filling.vector -= filling.step;
+        filling.scalar -= filling.step;
+    }
     facts.instruction.execute(copy, facts.instruction);
     trial.scalar = copy.scalar;
 }

@@ -21,7 +21,9 @@ public:
 
     /// Null where no lane has a tag.
     const Lanes* vector(unsigned place) const { return tagged_.has(place) ? &storage_->vector[place] : nullptr; }
-    ScalarTag scalar(unsigned place) const { return tagged_.has(vreg::count + place) ? storage_->scalar[place] : ScalarTag{}; }
+    ScalarTag scalar(unsigned place) const {
+        return tagged_.has(vreg::count + place) ? storage_->scalar[place] : ScalarTag{};
+    }
 
     /// The other lanes keep their tags.
     void set_vector(unsigned place, const Lanes& tags, LaneMask lanes);

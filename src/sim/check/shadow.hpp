@@ -53,7 +53,8 @@ void for_each_shadow(const ShadowList& shadows, const Access& access, Visit visi
         Shadow* const shadow = find_shadow(shadows, (*access.addresses)[std::countr_zero(left)]);
         LaneMask lanes = left & (0 - left);
         if (shadow != nullptr) {
-            for_each_lane(left, [&](unsigned lane) { lanes |= LaneMask{shadow->holds((*access.addresses)[lane])} << lane; });
+            for_each_lane(left,
+                          [&](unsigned lane) { lanes |= LaneMask{shadow->holds((*access.addresses)[lane])} << lane; });
             visit(*shadow, lanes);
         }
         left &= ~lanes;

@@ -9,7 +9,8 @@ namespace {
 
 /// Matrix instructions and v_writelane ignore EXEC.
 LaneMask written_lanes(const Wave& wave, const Facts& facts) {
-    const bool ignores_exec = facts.instruction.category == Category::mfma || facts.mnemonic().starts_with("v_writelane");
+    const bool ignores_exec =
+        facts.instruction.category == Category::mfma || facts.mnemonic().starts_with("v_writelane");
     return ignores_exec ? all_lanes : wave.exec();
 }
 
@@ -89,10 +90,12 @@ void Values::tag_nans(const Wave& wave, const Facts& facts, unsigned place, Lane
         std::uint32_t made = type == FloatType::none ? 0 : nans;
         made &= without != nullptr ? nan_halves(type, (*without)[lane]) : ~0U;
         made &= keeps_half ? nonzero_halves(result[lane] ^ old_result_[0][lane]) : ~0U;
-        tags[lane] |= nans & ~made & nonzero_halves(inherited[lane]) & in_each_byte(tag_with(Taint::nan, inherited[lane]));
+        tags[lane] |=
+            nans & ~made & nonzero_halves(inherited[lane]) & in_each_byte(tag_with(Taint::nan, inherited[lane]));
         if (made != 0) {
             const auto old = std::span(old_result_).first(has_old ? old_count(facts) : 0);
-            tags[lane] |= made & in_each_byte(origin(Taint::nan, facts, [&] { return tell_making(wave, facts, lane, old); }));
+            tags[lane] |=
+                made & in_each_byte(origin(Taint::nan, facts, [&] { return tell_making(wave, facts, lane, old); }));
         }
     });
 }

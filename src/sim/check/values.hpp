@@ -59,7 +59,7 @@ private:
     Tag origin(Taint taint, const Facts& facts, Tell tell) {
         const auto [known, is_new] = origin_tags_.try_emplace(facts.address());
         if (is_new) {
-            known->second = origins_.add(taint, reporter_.place(facts), tell());
+            known->second = origins_.add(taint, reporter_.place(facts), facts.mnemonic(), tell());
         }
         return known->second;
     }
