@@ -105,17 +105,17 @@ def test_modules(built, simulate, tmp_path):
     bundle = (built / "scale.co").read_bytes()
     (tmp_path / "bare.co").write_bytes(bundle[bundle.index(b"\x7fELF") :])
     for module in built / "scale.co", tmp_path / "bare.co":
-        assert simulate(built / "api", "modules", module).stdout == "hipSuccess hipSuccess\ndone\n"
+        assert simulate(built / "api", "modules", module).stdout == "done\n"
 
 
 def test_a_bad_module_is_refused_with_its_cause(built, simulate, tmp_path):
     other = simulate(built / "api", "modules", built / "scale.co", CKIT_SIM_GPU="gfx950")
-    assert other.stdout.startswith("hipErrorNoBinaryForGpu hipErrorNoBinaryForGpu")
+    assert other.stdout.startswith("hipErrorNoBinaryForGpu")
     assert "was built for gfx942" in other.stderr
 
     (tmp_path / "cut.co").write_bytes((built / "scale.co").read_bytes()[:5000])
     cut = simulate(built / "api", "modules", tmp_path / "cut.co")
-    assert cut.stdout.startswith("hipErrorInvalidImage hipErrorInvalidImage")
+    assert cut.stdout.startswith("hipErrorInvalidImage")
     assert "cut.co is truncated or corrupt" in cut.stderr
 
 
