@@ -63,6 +63,12 @@ private:
             return fmt::format("run `ssh {}` in a terminal, and check the host's key before you accept it",
                                destination);
         }
+        // ssh hides a jump host's own messages when the connection is to be kept.
+        if (contains(message, "UNKNOWN port 65535")) {
+            return fmt::format("the jump host failed: run `ssh {}` in a terminal to see why, and check the host's key "
+                               "if it asks",
+                               destination);
+        }
         if (contains(message, "Permission denied")) {
             return fmt::format("load your key with ssh-add, or log in once from a terminal: ckit remote run --on {} "
                                "--no-sync true",

@@ -65,6 +65,14 @@ Strings user_options(const MachineFacts& facts) {
 
 CKIT_DEFINE_TO_JSON(Container, name, image, running, status)
 
+std::string to_text(const std::vector<Container>& containers) {
+    std::string text;
+    for (const Container& container : containers) {
+        text += fmt::format("{:<32} {:<24} {}\n", container.name, container.status, container.image);
+    }
+    return text;
+}
+
 UserMapping user_mapping_of(std::string_view info) {
     const Json facts = Json::parse(info, nullptr, false);
     if (!facts.is_object()) {

@@ -22,6 +22,9 @@ struct Container {
 /// name, image, running, status
 void to_json(Json& json, const Container& container);
 
+/// A line for each.
+std::string to_text(const std::vector<Container>& containers);
+
 /// How an engine makes files that a container writes belong to the user.
 enum class UserMapping {
     by_id,       ///< it runs as root, so the container is given the user's ids

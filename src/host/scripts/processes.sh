@@ -21,9 +21,9 @@ tree_of() {
 end_tree() {
     pids=$(tree_of "$1" "${2:-none}" "")
     kill -TERM $pids 2>/dev/null
-    tries=0
-    while [ -n "$pids" ] && [ $((tries += 1)) -le 60 ]; do
-        [ "$tries" -le 30 ] || kill -KILL $pids 2>/dev/null
+    since=$(date +%s%3N)
+    while [ -n "$pids" ] && waited=$(($(date +%s%3N) - since)) && [ "$waited" -lt 15000 ]; do
+        [ "$waited" -lt 3000 ] || kill -KILL $pids 2>/dev/null
         sleep 0.1
         pids=$(tree_of "$1" "${2:-none}" "$pids")
     done

@@ -90,11 +90,7 @@ ContainerList containers(const Session& session, const NoArguments& /*arguments*
 }
 
 std::string render_containers(const ContainerList& list) {
-    std::string text = list.containers.empty() ? "no containers" : "";
-    for (const host::Container& container : list.containers) {
-        text += fmt::format("{:<32} {:<24} {}\n", container.name, container.status, container.image);
-    }
-    return text;
+    return list.containers.empty() ? "no containers" : host::to_text(list.containers);
 }
 
 Settings config(const Session& session, const NoArguments& /*arguments*/) {
