@@ -46,7 +46,8 @@ __global__ __launch_bounds__(threads) void gemm(const _Float16* a, const _Float1
     for (int at = 0; at < 64; ++at) {
         const int item = at % 16;
         const int row = blockIdx.y * tile + wave_row + at / 32 * 32 + item / 4 * 8 + lane / 32 * 4 + item % 4;
-        c[row * size + blockIdx.x * tile + wave_column + at / 16 % 2 * 32 + lane % 32] = sums[at / 32][at / 16 % 2][item];
+        c[row * size + blockIdx.x * tile + wave_column + at / 16 % 2 * 32 + lane % 32] =
+            sums[at / 32][at / 16 % 2][item];
     }
 }
 

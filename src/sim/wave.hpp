@@ -39,13 +39,14 @@ template <typename Visit>
         to = from;
         return;
     }
-    for (unsigned half = 0; half < 2; ++half) {
-        const auto bits = static_cast<std::uint32_t>(mask >> (32 * half));
-        for (unsigned bit = 0; bit < 32; ++bit) {
-            const unsigned lane = 32 * half + bit;
-            const std::uint32_t chosen = 0 - ((bits >> bit) & 1);
-            to[lane] = (from[lane] & chosen) | (to[lane] & ~chosen);
-        }
+    // Written in vectors, since a loop over lanes becomes masked stores, which are slow on AMD's CPUs.
+    using Eight = std::uint32_t __attribute__((vector_size(32)));
+    const Eight bit_of_lane = {1, 2, 4, 8, 16, 32, 64, 128};
+#pragma GCC unroll 8
+    for (unsigned lane = 0; lane < lane_count; lane += 8) {
+        const auto kept = reinterpret_cast<Eight>((bit_of_lane & static_cast<std::uint32_t>(mask >> lane)) == 0);
+        Eight& merged = reinterpret_cast<Eight&>(to[lane]);
+        merged = (merged & kept) | (reinterpret_cast<const Eight&>(from[lane]) & ~kept);
     }
 }
 
@@ -97,8 +98,9 @@ struct Range {
 struct Wave {
     enum class State : std::uint8_t {
         running,
-        modal,   ///< running, while its mode indexes registers or skips vector instructions
-        yielded, ///< its time slice is used up
+        modal,      ///< running, while its mode indexes registers or skips vector instructions
+        yielded,    ///< its time slice is used up
+        giving_way, ///< until the other waves of its workgroup have caught up
         at_barrier,
         ended,
     };
@@ -116,6 +118,7 @@ struct Wave {
     State state = State::running;
     bool observed = false;
     bool polled = false; ///< it slept, or read the same flag again, in this time slice
+    bool gave_way = false;
     Mode mode;
     gpu::Arch arch{};
     std::int32_t slice = 0; ///< jumps left before it yields
@@ -128,6 +131,19 @@ struct Wave {
     Poll last_poll;                ///< its last coherent load
 
     void resume() { state = mode.indexes_registers() || mode.skips_vector() ? State::modal : State::running; }
+
+    /// Whether a load direct to LDS, which is about to run, is put off until the other waves have had a turn. On
+    /// hardware its data arrives hundreds of cycles later, and hand-written kernels count on the other waves having
+    /// read the old contents by then, with no barrier.
+    bool gives_way() {
+        if (gave_way) {
+            return false;
+        }
+        gave_way = true;
+        state = State::giving_way;
+        --next;
+        return true;
+    }
 
     std::uint64_t pair(unsigned place) const {
         std::uint64_t value = 0;

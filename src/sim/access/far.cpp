@@ -176,7 +176,7 @@ void access_far(const Request& request, const Addresses& addresses) {
 void access_each(const Request& request, std::uint64_t base, const Lanes& offsets) {
     Addresses addresses;
     for (unsigned lane = 0; lane < lane_count; ++lane) {
-        addresses[lane] = base + offsets[lane];
+        addresses[lane] = (base + offsets[lane]) & (request.space == Space::global ? ~0ULL : ~0U);
     }
     access_far(request, addresses);
 }

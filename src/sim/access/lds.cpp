@@ -15,9 +15,8 @@ const Lanes& data_of(const Wave& wave, const Instruction& instruction) {
     return wave.vector[instruction.sources[source::data].value];
 }
 
-// The sum wraps, so a negative address with a larger offset is valid.
 CKIT_INLINE void access_one(Wave& wave, const Instruction& instruction) {
-    request_of(wave, instruction, Space::lds).near(0, plus(address_of(wave, instruction), instruction.immediate));
+    request_of(wave, instruction, Space::lds).near(instruction.immediate, address_of(wave, instruction));
 }
 
 /// Two accesses, whose offsets count elements or, with a stride of 64, rows of 64 elements.
@@ -26,11 +25,10 @@ CKIT_INLINE void access_two(Wave& wave, const Instruction& instruction) {
     Request request = request_of(wave, instruction, Space::lds);
     const unsigned registers = request.transfer->registers();
     const unsigned step = stride * request.transfer->bytes;
-    const Lanes first = plus(address_of(wave, instruction), step * instruction.field(0, 8));
-    const Lanes second = plus(address_of(wave, instruction), step * instruction.field(8, 8));
+    const Lanes addresses = address_of(wave, instruction); // the first access may overwrite them
 
     request.named.count = registers;
-    request.near(0, first);
+    request.near(step * instruction.field(0, 8), addresses);
     if (request.result != nullptr) {
         request.result += registers;
     }
@@ -40,7 +38,7 @@ CKIT_INLINE void access_two(Wave& wave, const Instruction& instruction) {
         request.first = request.second;
         request.named = instruction.sources[source::data2];
     }
-    request.near(0, second);
+    request.near(step * instruction.field(8, 8), addresses);
 }
 
 std::uint32_t address_in_m0(const Wave& wave, const Instruction& instruction) {
@@ -74,7 +72,7 @@ CKIT_INLINE void read_transposed(Wave& wave, const Instruction& instruction) {
     Lanes read[registers + 1] = {};
     Request request = request_of(wave, instruction, Space::lds);
     request.result = read;
-    request.near(0, plus(address_of(wave, instruction), instruction.immediate));
+    request.near(instruction.immediate, address_of(wave, instruction));
 
     Lanes dealt[registers + 1] = {};
     for (unsigned element = 0; element < elements; ++element) {
@@ -97,19 +95,24 @@ CKIT_INLINE void read_transposed(Wave& wave, const Instruction& instruction) {
 
 /// Each lane takes the data of lane `from`, or 0 if that lane is not active.
 CKIT_INLINE void pull(Wave& wave, const Instruction& instruction, const Lanes& data, const Lanes& from) {
-    Lanes offered{};
-    merge(offered, data, wave.exec());
+    Lanes masked;
+    if (wave.exec() != all_lanes) {
+        masked = {};
+        merge(masked, data, wave.exec());
+    }
+    const Lanes& offered = wave.exec() == all_lanes ? data : masked;
     Lanes taken;
+#pragma GCC unroll 16
     for (unsigned lane = 0; lane < lane_count; ++lane) {
-        taken[lane] = offered[from[lane] % lane_count];
+        taken[lane] = offered[from[lane]];
     }
     merge(wave.vector[instruction.result.value], taken, wave.exec());
 }
 
 CKIT_INLINE void permute_backward(Wave& wave, const Instruction& instruction) {
     Lanes from = plus(address_of(wave, instruction), instruction.immediate);
-    for (std::uint32_t& lane : from) {
-        lane /= 4;
+    for (unsigned lane = 0; lane < lane_count; ++lane) {
+        from[lane] = from[lane] / 4 % lane_count;
     }
     pull(wave, instruction, data_of(wave, instruction), from);
 }

@@ -37,8 +37,10 @@ CKIT_INLINE void transpose(Eight (&rows)[4]) {
 template <unsigned bytes>
 CKIT_INLINE void gather(const std::uint8_t* base, const Lanes& offsets, Lanes* to) {
     if constexpr (bytes <= 4) {
-        for (unsigned lane = 0; lane < lane_count; ++lane) {
-            (*to)[lane] = read_bytes<Unsigned<bytes>>(base + offsets[lane]);
+#pragma GCC unroll 2
+        for (unsigned lane = 0; lane < lane_count; lane += 4) {
+            const auto at = [&](unsigned next) { return read_bytes<Unsigned<bytes>>(base + offsets[lane + next]); };
+            reinterpret_cast<Four&>((*to)[lane]) = Four{at(0), at(1), at(2), at(3)};
         }
     } else {
         for (unsigned lane = 0; lane < lane_count; lane += 8) {
@@ -75,6 +77,7 @@ CKIT_INLINE void store_lane(std::uint8_t* to, const Lanes* from, unsigned lane, 
 template <unsigned bytes>
 CKIT_INLINE void scatter(std::uint8_t* base, const Lanes& offsets, const Lanes* from, unsigned shift) {
     if constexpr (bytes <= 4) {
+#pragma GCC unroll 8
         for (unsigned lane = 0; lane < lane_count; ++lane) {
             store_lane<bytes>(base + offsets[lane], from, lane, shift);
         }
@@ -122,12 +125,13 @@ CKIT_INLINE Span span_of(const Lanes& offsets) {
             return {first, offsets[63], true};
         }
     }
-    Span span{~0U, 0, false};
-    for (const std::uint32_t offset : offsets) {
-        span.lowest = std::min(span.lowest, offset);
-        span.highest = std::max(span.highest, offset);
+    std::uint32_t lowest = ~0U;
+    std::uint32_t highest = 0;
+    for (unsigned lane = 0; lane < lane_count; ++lane) {
+        lowest = std::min(lowest, offsets[lane]);
+        highest = std::max(highest, offsets[lane]);
     }
-    return span;
+    return {lowest, highest, false};
 }
 
 [[gnu::noinline]] void tell_near(const Request& request, std::uint64_t base, const Lanes& offsets) {
@@ -158,6 +162,15 @@ CKIT_INLINE std::optional<std::uint8_t*> admit(const Request& request, std::uint
     return in_lds ? wave.group->lds.data() + base : reinterpret_cast<std::uint8_t*>(base);
 }
 
+/// In LDS the sum wraps, so a negative offset is valid with a larger base.
+[[gnu::noinline]] void access_otherwise(const Request& request, std::uint64_t base, const Lanes& offsets) {
+    if (request.space == Space::lds && base != 0) {
+        request.near(0, plus(offsets, base));
+    } else {
+        access_each(request, base, offsets);
+    }
+}
+
 template <unsigned bytes>
 CKIT_INLINE void load_near(const Request& request, std::uint64_t base, const Lanes& all_offsets) {
     Lanes spare;
@@ -165,7 +178,7 @@ CKIT_INLINE void load_near(const Request& request, std::uint64_t base, const Lan
     const Span span = span_of<bytes>(offsets);
     const auto memory = admit(request, base, offsets, span);
     if (!memory) {
-        return access_each(request, base, all_offsets);
+        return access_otherwise(request, base, all_offsets);
     }
     Lanes loaded[(bytes + 3) / 4];
     Lanes* const to = request.lanes == all_lanes ? request.result : loaded;
@@ -176,8 +189,8 @@ CKIT_INLINE void load_near(const Request& request, std::uint64_t base, const Lan
     }
     if (const Transfer transfer = *request.transfer;
         bytes < 4 && (transfer.sign != Transfer::Sign::none || transfer.shift != 0)) {
-        for (std::uint32_t& value : *to) {
-            value = place_narrow(transfer, value);
+        for (unsigned lane = 0; lane < lane_count; ++lane) {
+            (*to)[lane] = place_narrow(transfer, (*to)[lane]);
         }
     }
     if (to == loaded) {
@@ -197,7 +210,7 @@ CKIT_INLINE void store_near(const Request& request, std::uint64_t base, const La
     const Lanes* const from = request.first;
     const unsigned shift = request.transfer->shift;
     if (!memory) {
-        access_each(request, base, all_offsets);
+        access_otherwise(request, base, all_offsets);
     } else if (request.lanes != all_lanes) {
         for_each_lane(request.lanes,
                       [&](unsigned lane) { store_lane<bytes>(*memory + offsets[lane], from, lane, shift); });

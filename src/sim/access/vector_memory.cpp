@@ -92,8 +92,8 @@ CKIT_INLINE void access_global(const Request& request) {
     Lanes spare;
     const Lanes& upper = spread(address[1], request.lanes, spare);
     std::uint32_t differences = 0;
-    for (const std::uint32_t half : upper) {
-        differences |= half ^ upper[0];
+    for (unsigned lane = 0; lane < lane_count; ++lane) {
+        differences |= upper[lane] ^ upper[0];
     }
     if (differences != 0 || upper[0] == lds_aperture || upper[0] == scratch_aperture) {
         return access_scattered(request);
@@ -128,11 +128,20 @@ struct Buffer {
 CKIT_INLINE LaneMask in_range(const Buffer& buffer, const Lanes& offsets, LaneMask among, unsigned bytes) {
     const std::int64_t room = std::int64_t{buffer.records} - buffer.scalar_offset - bytes;
     const auto last = static_cast<std::uint32_t>(room);
-    return room < 0 ? 0 : lanes_where(among, [&](unsigned lane) { return offsets[lane] <= last; });
+    std::uint32_t highest = 0;
+    for (unsigned lane = 0; lane < lane_count; ++lane) {
+        highest = std::max(highest, offsets[lane]);
+    }
+    if (room < 0 || highest <= last) {
+        return room < 0 ? 0 : among;
+    }
+    return lanes_where(among, [&](unsigned lane) { return offsets[lane] <= last; });
 }
 
 /// A wide load or store that crosses the end of its buffer is checked dword by dword.
-[[gnu::noinline]] void access_by_dwords(const Request& whole, const Buffer& buffer, const Lanes& offsets) {
+[[gnu::noinline]] void access_by_dwords(const Request& whole, const Buffer& buffer, const Lanes& given) {
+    const Lanes offsets =
+        given; // NOLINT(performance-unnecessary-copy-initialization): the first dword may overwrite them
     const Transfer dword = whole.transfer->kind == AccessKind::load ? make_load(4) : make_store(4);
     for (unsigned at = 0; at < whole.transfer->registers(); ++at) {
         Request part = whole;
@@ -174,14 +183,23 @@ CKIT_INLINE LaneMask in_range(const Buffer& buffer, const Lanes& offsets, LaneMa
 CKIT_INLINE void access_buffer(const Request& request) {
     const Buffer buffer(request);
     const std::uint32_t immediate = request.instruction.immediate;
-    const Lanes offsets = buffer.has_offsets ? plus(address_registers(request)[buffer.has_indices ? 1 : 0], immediate)
-                                             : ramp(immediate, 0);
+    const Lanes* given = address_registers(request) + (buffer.has_indices ? 1 : 0);
+    Lanes sums;
+    if (!buffer.has_offsets || immediate != 0) {
+        sums = buffer.has_offsets ? plus(*given, immediate) : ramp(immediate, 0);
+        given = &sums;
+    }
+    const Lanes& offsets = *given;
     if (buffer.swizzled() || buffer.adds_lane_number() || (buffer.has_indices && buffer.stride() != 0)) {
         return access_structured(request, buffer, offsets);
     }
     const Transfer& transfer = *request.transfer;
+    const LaneMask lanes = in_range(buffer, offsets, request.lanes, transfer.bytes);
+    if (lanes == request.lanes) {
+        return request.near(buffer.base + buffer.scalar_offset, offsets);
+    }
     Request checked = request;
-    checked.lanes = in_range(buffer, offsets, request.lanes, transfer.bytes);
+    checked.lanes = lanes;
     checked.suppressed = request.lanes & ~checked.lanes;
     if (checked.suppressed != 0 && transfer.bytes > 4 && transfer.kind != AccessKind::atomic &&
         in_range(buffer, offsets, checked.suppressed, 4) != 0) {
@@ -208,6 +226,10 @@ struct ThroughLds {
 /// Lane L's data goes to LDS at M0 + offset + 4 L, or 16 L if it is wider than a dword. Suppressed lanes write zeros.
 template <Family access, Space space>
 CKIT_INLINE void with_lds(Wave& wave, const Instruction& instruction) {
+    if (wave.gives_way()) {
+        return;
+    }
+    wave.gave_way = false;
     if (wave.exec() == 0) {
         return;
     }

@@ -9,6 +9,9 @@ namespace {
 using State = Wave::State;
 
 void step_observed(Wave& wave, const Instruction& instruction) {
+    if (instruction.has(to_lds) && wave.gives_way()) {
+        return;
+    }
     const auto observers = wave.group->observers;
     for (const auto& observer : observers) {
         observer->before(wave, instruction);

@@ -86,11 +86,11 @@ Turn Slot::take_turn() {
     }
     do {
         for (Wave& wave : group_.waves) {
-            if (wave.state == State::running) {
+            if (wave.state == State::running || wave.state == State::giving_way) {
                 execute(wave);
             }
         }
-    } while (pass_barrier());
+    } while (any_is(State::giving_way) || pass_barrier());
 
     if (std::ranges::all_of(group_.waves, [](const Wave& wave) { return wave.state == State::ended; })) {
         for (const auto& observer : observers_) {
@@ -106,9 +106,12 @@ Turn Slot::take_turn() {
     return std::ranges::any_of(group_.waves, &Wave::polled) ? Turn::waiting : Turn::working;
 }
 
+bool Slot::any_is(State state) const {
+    return std::ranges::find(group_.waves, state, &Wave::state) != group_.waves.end();
+}
+
 bool Slot::pass_barrier() {
-    const auto any = [&](State state) { return std::ranges::count(group_.waves, state, &Wave::state) != 0; };
-    if (!any(State::at_barrier) || any(State::yielded)) {
+    if (!any_is(State::at_barrier) || any_is(State::yielded)) {
         return false;
     }
     for (const auto& observer : observers_) {

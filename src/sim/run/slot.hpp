@@ -30,6 +30,8 @@ public:
     Site site() const;
 
 private:
+    bool any_is(Wave::State state) const;
+
     /// Whether all waves that have not ended are at the barrier, which they then pass.
     bool pass_barrier();
     bool repeats_a_state();

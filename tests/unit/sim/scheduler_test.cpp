@@ -37,6 +37,20 @@ TEST(Scheduler, LetsAWaveWaitForALaterOne) {
     EXPECT_EQ(machine.v(1)[0], 1U);
 }
 
+TEST(Scheduler, LetsAllWavesReadLdsBeforeALoadDirectToItLands) {
+    Machine machine;
+    machine.waves = 4;
+    machine.lds.assign(256, 1);
+    const auto memory = machine.upload<unsigned>(0, {0, 0});
+    machine.run(R"(
+        ds_read_u8 v1, v0
+        s_waitcnt lgkmcnt(0)
+        global_load_lds_dword v0, s[0:1]
+        global_atomic_add v0, v1, s[0:1] offset:4)");
+    EXPECT_EQ(memory[1], 4 * lane_count);
+    EXPECT_EQ(machine.lds[255], 0);
+}
+
 /// Each workgroup counts itself in, and waits for the count to reach s2.
 std::string grid_barrier(const std::string& load_modifiers, const std::string& while_waiting) {
     return R"(
