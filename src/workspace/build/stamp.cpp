@@ -9,13 +9,13 @@ namespace ckit::workspace {
 Stamp::Stamp(std::string_view key, const Snapshot& sources)
     : path_(cache_directory() / "stamps" / short_hash(std::string(version()).append(key))), sources_(&sources) {}
 
-std::optional<Json> Stamp::recall() const {
+Json Stamp::recall() const {
     const auto text = read_file_if_present(path_).value_or("");
     const auto end = std::min(text.find('\n'), text.size());
     const auto head = Json::parse(text.substr(0, end), nullptr, false);
     if (!head.is_object() || head.value("sources", "") != sources_->digest() ||
         head.value("files", "") != digest_of_files(split(std::string_view(text).substr(end), "\n"))) {
-        return std::nullopt;
+        return nullptr;
     }
     return head.value("answer", Json::object());
 }
@@ -28,7 +28,7 @@ void Stamp::keep(const Json& answer, const std::set<Path>& files) const {
         }
     }
     const Json head{{"sources", sources_->digest()}, {"files", digest_of_files(watched)}, {"answer", answer}};
-    write_file(path_, to_text(head) + "\n" + join(watched, "\n"));
+    write_file(path_, ckit::to_text(head) + "\n" + join(watched, "\n"));
 }
 
 // The format is described in ninja's src/deps_log.h. A record starts with its size, whose top bit is set for a list

@@ -16,8 +16,8 @@ public:
     /// `key` holds all that decides what is built.
     Stamp(std::string_view key, const Snapshot& sources);
 
-    /// What `keep` was given, if it still holds.
-    std::optional<Json> recall() const;
+    /// What `keep` was given if it still holds, and otherwise null.
+    Json recall() const;
 
     void keep(const Json& answer, const std::set<Path>& files) const;
 
