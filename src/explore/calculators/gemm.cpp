@@ -88,8 +88,8 @@ private:
         const unsigned depth_bits = block_.tile[2] * bits_;
         return std::ranges::any_of(std::array{128U, 96U, 64U, 32U}, [&](unsigned width) {
             const unsigned lanes = depth_bits / width;
-            return depth_bits % width == 0 && width % bits_ == 0 && std::has_single_bit(lanes) &&
-                   threads_ % lanes == 0 && rows % (threads_ / lanes) == 0;
+            return depth_bits % width == 0 && width % bits_ == 0 && std::has_single_bit(width / bits_) &&
+                   std::has_single_bit(lanes) && threads_ % lanes == 0 && rows % (threads_ / lanes) == 0;
         });
     }
 

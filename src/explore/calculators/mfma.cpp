@@ -159,6 +159,7 @@ std::string to_text(const MfmaAnswer& answer) {
     if (answer.instructions.size() > 1) {
         return text + "Name one instruction to see which lane and register hold each element.\n";
     }
+    text += "\nL: lane, r: index in the lane's registers\n";
     for (const char operand : {'a', 'b', 'd'}) {
         text += "\n" + join(captions_of(answer.instructions.front(), operand), "\n") + "\n" +
                 to_text(operand_layout(answer.instructions.front(), operand));

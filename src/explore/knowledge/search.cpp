@@ -10,6 +10,7 @@ namespace {
 
 constexpr double title_weight = 8;
 constexpr double alias_weight = 5;
+constexpr double phrase_weight = 20; // for a name of several words that stands within the query
 constexpr double misspelt_weight = 0.6;
 constexpr std::size_t max_query_words = 32;
 
@@ -114,6 +115,8 @@ void match_names(const Strings& keys, Hit& hit) {
             // A title beats an alias, and an alias a symbol, which several entries may point to.
             const double rank = i == 0 ? 3 : i <= hit.entry->aliases.size() ? 2 : 1;
             hit = {hit.entry, match, 100 * rank + hit.score};
+        } else if (words_of(names[i]).size() > 1 && contains(keys.front(), name)) {
+            hit = {hit.entry, std::max(hit.match, Match::all_words), hit.score + phrase_weight};
         }
     }
 }

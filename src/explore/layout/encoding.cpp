@@ -23,6 +23,13 @@ constexpr int max_depth = 64;
     throw Error(Status::usage, cause, next_step);
 }
 
+std::string plain_code(std::string_view source) {
+    static const RE2 comment(R"(//[^\n]*|(?s:/\*.*?\*/))", RE2::Latin1);
+    std::string text = strip_colours(strip_bom(source));
+    RE2::GlobalReplace(&text, comment, " ");
+    return text;
+}
+
 /// The arguments of the first `<...>` in the text.
 Strings template_arguments(std::string_view text) {
     Strings arguments = {""};
@@ -219,17 +226,20 @@ unsigned Encoding::stride(Factor factor) const {
     return std::reduce(factors.begin() + factor.minor + 1, factors.end(), 1U, std::multiplies());
 }
 
-Encoding parse_encoding(std::string_view source, const Strings& definitions) {
-    static const RE2 comment(R"(//[^\n]*|(?s:/\*.*?\*/))");
-    static const RE2 start(R"((?is)tile_?distribution_?encoding\s*(<.*))");
+Encoding parse_encoding(std::string_view source, const Strings& definitions, std::size_t first_line) {
+    static const RE2 start(R"((?is)(.*?)tile_?distribution_?encoding\s*(<.*))", RE2::Latin1);
     if (source.size() > max_source_bytes) {
         reject("the text is larger than 1 MiB", "paste only the encoding and its constants");
     }
-    std::string text = strip_colours(strip_bom(source));
-    RE2::GlobalReplace(&text, comment, " ");
+    const auto lines = split_lines(source);
+    const std::size_t skipped = first_line <= 1             ? 0
+                                : first_line > lines.size() ? source.size()
+                                                            : lines[first_line - 1].data() - source.data();
+    const std::string text = plain_code(source.substr(skipped));
+    std::string before;
     std::string list;
-    if (!RE2::PartialMatch(text, start, &list)) {
-        if (!contains(to_lower(text), "sequence")) {
+    if (!RE2::FullMatch(text, start, &before, &list)) {
+        if (!RE2::PartialMatch(text, R"((?i)^\s*(\w+::)?sequence)")) {
             reject("the text holds no tile_distribution_encoding<...>", "paste one, or name a file that holds one");
         }
         list = "<" + text + ">"; // the six arguments alone
@@ -239,7 +249,8 @@ Encoding parse_encoding(std::string_view source, const Strings& definitions) {
         reject(fmt::format("the encoding has {} arguments", arguments.size()),
                "it takes six: R, H, P's majors and minors, and Y's majors and minors");
     }
-    Names names(text, definitions);
+    // Later definitions win, so the text after the encoding goes first: the nearest one above it is the one in scope.
+    Names names(list + ";" + plain_code(source.substr(0, skipped)) + before, definitions);
     Encoding encoding = read_arguments(arguments, names);
     check_size(encoding);
     check_factors(encoding);

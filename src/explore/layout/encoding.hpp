@@ -36,8 +36,9 @@ struct Encoding {
 /// The most elements, with their copies, that an encoding may have: sixteen 256 x 256 tiles.
 inline constexpr unsigned max_encoding_elements = 1U << 20;
 
-/// Reads the first encoding in pasted C++ or in a compiler's message. Names take their values from `definitions`
+/// Reads the first encoding from `first_line` on, in pasted C++ or in a compiler's message. Names take their values
+/// from `definitions`
 /// ("K1=8"), or else from the constants and aliases in the text. Throws a usage Error that names the fault.
-Encoding parse_encoding(std::string_view source, const Strings& definitions = {});
+Encoding parse_encoding(std::string_view source, const Strings& definitions = {}, std::size_t first_line = 1);
 
 } // namespace ckit::explore

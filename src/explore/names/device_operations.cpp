@@ -19,21 +19,26 @@ struct Layout {
 };
 
 constexpr auto template_layouts = std::to_array<Layout>({
-    {"Normalization|Softmax_|Layernorm_mk", "block_size threads+ threads slice+ slice"},
-    {"GemmSoftmaxGemm|GemmGemm",
+    {"^GridwiseNormalization", "block_size threads+ threads slice+ slice"},
+    {"(Softmax.*|Attention.*)_Wmma|[Dd]pp|[Ww]avelet|ImageToColumn|ColumnToImage|Rearrange", ""},
+    {"SoftmaxGemm|GemmGemm|MultipleDGemm",
      "prefetch block_size tile_m tile_n tile_k tile_n1 tile_k1 ak1 bk1 _ xdl+ xdl wave_map+ wave_map _"},
     {"^GridwiseGemmDl", "tile_m tile_n k0 k1 _ _ _"},
-    {"^GridwiseGemm_Wmma", "tile_m tile_n tile_k wmma+ wmma k1 wave_map+ wave_map"},
+    {"^Gridwise.*_Wmma$", "tile_m tile_n tile_k wmma+ wmma k1 wave_map+ wave_map|"
+                          "tile_m tile_n tile_k wmma+ wmma k1 wave_map+ wave_map block_size"},
+    {"xdlops_v3r1", "tile_m tile_n tile_k ak1 bk1 xdl+ xdl wave_map+ wave_map"},
     {"^Gridwise.*xdlops", "tile_m tile_n k0 xdl+ xdl k1 wave_map+ wave_map|"
                           "prefetch tile_m tile_n k0 xdl+ xdl k1 wave_map+ wave_map"},
     {"^Device.*Dl", "block_size tile_m tile_n k0 k1 _ _ _"},
+    {"SplitKCShuffle_LdsDirectLoad", "prefetch block_size tile_m tile_n k0 k1 xdl+ xdl wave_map+ wave_map"},
     {"ABScale|BlockScale|blockscale",
      "block_size scale_block+ scale_block+ scale_block tile_m tile_n tile_k ak1 bk1 xdl+ xdl wave_map+ wave_map"},
     {"MX", "scale_block block_size tile_m tile_n tile_k ak1 bk1 xdl+ xdl wave_map+ wave_map"},
-    {"(?i)wmma.*v3", "block_size tile_m tile_n tile_k ak1 bk1 wmma+ wmma wave_map+ wave_map"},
-    {"Wmma", "prefetch block_size tile_m tile_n tile_k k1 wmma+ wmma wave_map+ wave_map"},
+    {"[Ww]mma.*(V3|_v3)", "block_size tile_m tile_n tile_k ak1 bk1 wmma+ wmma wave_map+ wave_map"},
+    {"Wmma", "block_size tile_m tile_n k0 k1 wmma+ wmma wave_map+ wave_map|"
+             "prefetch block_size tile_m tile_n tile_k k1 wmma+ wmma wave_map+ wave_map"},
     {"BwdWeight.*(TwoStage|V3)", "block_size tile_m tile_n tile_k k1 xdl+ xdl wave_map+ wave_map"},
-    {"(?i)v3|Moe", "block_size tile_m tile_n tile_k ak1 bk1 xdl+ xdl wave_map+ wave_map|"
+    {"V3|_v3|Moe", "block_size tile_m tile_n tile_k ak1 bk1 xdl+ xdl wave_map+ wave_map|"
                    "block_size scale_block+ scale_block tile_m tile_n tile_k ak1 bk1 xdl+ xdl wave_map+ wave_map"},
     {"", "block_size tile_m tile_n k0 k1 xdl+ xdl wave_map+ wave_map|"
          "block_size tile_m tile_n tile_k ak1 bk1 xdl+ xdl wave_map+ wave_map|"
@@ -42,6 +47,7 @@ constexpr auto template_layouts = std::to_array<Layout>({
 
 constexpr auto type_string_layouts = std::to_array<Layout>({
     {"Norm.*Impl", "block_size"},
+    {"(Softmax.*|Attention.*)_Wmma", ""},
     {"ReduceSoftmax", "_ _ block_size"},
     {"^DeviceContractionMultipleD_Xdl", "_ _ _ block_size tile_m tile_n tile_k ak1 bk1"},
     {"^DeviceGroupedContraction", "_ _ _ block_size tile_m tile_n tile_k ak1 bk1"},
@@ -104,6 +110,10 @@ std::string_view look_up(std::string_view text) {
     return found == rows.end() ? "" : found->slots;
 }
 
+bool is_integer(const Term& term) {
+    return term.integer().has_value();
+}
+
 void set_values(KernelName& name, const Strings& slots, const Strings& values) {
     Strings shape;
     for (std::size_t i = 0; i < std::min(slots.size(), values.size()); ++i) {
@@ -114,22 +124,22 @@ void set_values(KernelName& name, const Strings& slots, const Strings& values) {
     }
 }
 
-/// The tile sizes are the first run of four or more integers.
+/// The tile sizes are the first run of four or more integers after the types; a contraction's ranks come before those.
 void read_tile_run(const Term& type, KernelName& name) {
     Strings run;
-    bool ended = type.closed;
-    for (const Term& argument : type.arguments) {
-        if (argument.integer()) {
-            run.push_back(argument.name);
+    bool ended = false; // by a sequence, so that its length tells the alternatives apart
+    for (auto next = std::ranges::find_if_not(type.arguments, is_integer); next != type.arguments.end(); ++next) {
+        if (is_integer(*next)) {
+            run.push_back(next->name);
         } else if (run.size() >= 4) {
-            ended = !parse_integer(argument.name) || argument.whole;
+            ended = next->is_sequence();
             break;
         } else {
             run.clear();
         }
     }
     Strings alternatives = split(look_up<template_layouts>(type.name), "|");
-    if (ended && alternatives.size() > 1) {
+    if (ended) {
         std::erase_if(alternatives, [&](const std::string& slots) { return split(slots).size() != run.size(); });
     }
     if (run.size() >= 4) {
@@ -216,28 +226,32 @@ void read_type_string(const Term& type, std::string_view text, KernelName& name)
 }
 
 bool has_prefix(const Term& term, std::string_view prefix) {
-    return term.name.starts_with(prefix) && (term.whole || term.scope == "ck");
+    return term.whole && term.name.starts_with(prefix);
+}
+
+/// A profiler may drop the namespace, and then only CK's well-known kernels are told from others'.
+bool is_kernel(const Term& term) {
+    static const RE2 well_known("kernel_(grouped_conv|(batched_|grouped_)?gemm_(xdl|wmma|multiple)|moe_(mx)?gemm).*");
+    return term.scope == "ck" ? term.name.starts_with("kernel_") : RE2::FullMatch(term.name, well_known);
 }
 
 /// One MoE kernel serves several gridwise classes, so there the class names the family.
 std::string family_of(const Term* kernel, const Term* type) {
     static const RE2 affixes("^(kernel|gridwise|device)_|_impl$");
-    const bool by_type = kernel == nullptr || (type != nullptr && type->whole && contains(type->name, "Moe"));
-    const Term& named = by_type ? *type : *kernel;
-    std::string family = snake_case(named.name);
+    const bool by_type = kernel == nullptr || (type != nullptr && contains(type->name, "Moe"));
+    std::string family = snake_case(by_type ? type->name : kernel->name);
     RE2::GlobalReplace(&family, affixes, "");
     const std::string_view common = look_up<families>(family);
-    return !common.empty() ? std::string(common) : named.whole ? family : "ck";
+    return common.empty() ? family : std::string(common);
 }
 
 } // namespace
 
 bool read_device_operation(const Term& root, std::string_view text, KernelName& name) {
-    const Term* kernel =
-        find_term(root, [](const Term& term) { return term.scope == "ck" && has_prefix(term, "kernel_"); });
+    const Term* kernel = find_term(root, is_kernel);
     const Term* type = find_term(kernel != nullptr ? *kernel : root, [&](const Term& term) {
         const bool is_operation = kernel == nullptr && has_prefix(term, "Device") && !term.arguments.empty();
-        return is_operation || has_prefix(term, "Gridwise");
+        return is_operation || (has_prefix(term, "Gridwise") && (term.scope == "ck" || kernel != nullptr));
     });
     if (kernel == nullptr && type == nullptr) {
         return false;
@@ -250,7 +264,8 @@ bool read_device_operation(const Term& root, std::string_view text, KernelName& 
     const auto is_qualified = [](const Term& term) { return !term.scope.empty() || !term.arguments.empty(); };
     if (name.get("dtype") || std::ranges::any_of(type->arguments, is_qualified) || !type->scope.empty()) {
         read_template(*type, name);
-    } else if (type->closed || type->arguments.size() > 5) { // a shorter cut list could be a template's too
+    } else if (type->closed ||
+               std::ranges::count_if(type->arguments, is_integer) > 1) { // a template may start with one
         read_type_string(*type, text, name);
     }
     return true;

@@ -19,7 +19,7 @@ constexpr auto meanings = std::to_array<std::pair<std::string_view, std::string_
     {"family=fmha_bwd_dot_do_o", "row sums of dO * O before the backward pass; bound by memory"},
     {"family=fmha_bwd_convert_dq", "turns the fp32 dQ accumulator into the output type; bound by memory"},
     {"family=ck_tile", "a CK Tile kernel; the name ends before its class"},
-    {"family=ck", "a kernel of the older API; the name ends within the function's own"},
+
     {"family", "the operation"},
     {"backend", "hand-written assembly from aiter, not a CK template"},
     {"dtype", "the inputs' type: each halving of the width halves the traffic and about doubles the matrix rate"},

@@ -88,10 +88,10 @@ constexpr auto versions = std::to_array<Version>({
     {"BlockFmhaSplitKVCombinePipelineProblem", "tttiiib", "_ _ dtype hdim tile_m tile_n1 mode"},
     {"BlockFmhaSplitKVCombinePipelineProblem", "tttibi", "_ _ dtype hdim mode tile_n1"},
     {"BlockFmhaFwdAppendKVPipelineProblem", "tttiiiibeb", "dtype _ _ tile_m tile_n hdim tile_n1 vlayout rope pagedkv"},
-    {"BlockFmhaBwdOGradDotOPipelineProblem", "tttiib", "dtype _ _ block_size hdim mode"},
-    {"BlockFmhaBwdOGradDotOPipelineProblem", "ttttiib", "dtype _ _ _ block_size hdim mode"},
-    {"BlockFmhaBwdConvertQGradPipelineProblem", "ttiiiibb", "_ dtype block_size tile_m tile_n hdim mode deterministic"},
-    {"BlockFmhaBwdConvertQGradPipelineProblem", "ttiiibb", "_ dtype block_size tile_m hdim mode deterministic"},
+    {"BlockFmhaBwdOGradDotOPipelineProblem", "tttiib", "dtype _ _ _ hdim mode"},
+    {"BlockFmhaBwdOGradDotOPipelineProblem", "ttttiib", "dtype _ _ _ _ hdim mode"},
+    {"BlockFmhaBwdConvertQGradPipelineProblem", "ttiiiibb", "_ dtype _ tile_m tile_n hdim mode deterministic"},
+    {"BlockFmhaBwdConvertQGradPipelineProblem", "ttiiibb", "_ dtype _ tile_m hdim mode deterministic"},
     {"SimplifiedGenericAttentionMask", "b", "mask"},
     {"BlockDropoutBwd", "bbb", "dropout _ store_randval"},
     {"TileGemmShape", "sss", "tile_m,tile_n,tile_k warps warp_tile"},
@@ -172,6 +172,8 @@ void read_fmha_problem(const Term& problem, KernelName& name) {
     const auto& arguments = problem.arguments;
     const auto shape = std::ranges::find_if(arguments, [](const Term& term) { return term.name.ends_with("Shape"); });
     if (shape == arguments.end() || shape == arguments.begin()) {
+        // An fp8 kernel is named by its output's type too, which a name that ends here does not settle.
+        std::erase(name.fields, std::pair<std::string, std::string>("dtype", "fp8"));
         return;
     }
     if (const std::string_view output = data_type_of(shape[-1]); name.get("dtype") == "fp8" && output != "fp8") {

@@ -3,6 +3,8 @@
 #include "explore/table.hpp"
 #include "ops/define.hpp"
 
+#include <re2/re2.h>
+
 namespace ckit::ops {
 namespace {
 
@@ -16,15 +18,23 @@ struct DistArguments {
     std::optional<std::string> svg;
 };
 
-explore::Distribution dist(const Session& session, const DistArguments& arguments) {
+explore::Encoding read_encoding(const Session& session, const DistArguments& arguments) {
     const std::string given = join(arguments.encoding, " ");
-    const std::string source = contains(given, "<") ? given : read_file(session.path(given));
+    if (contains(given, "<")) {
+        return explore::parse_encoding(given, arguments.define);
+    }
+    std::string file = given;
+    std::size_t line = 1;
+    RE2::FullMatch(given, R"((.+):(\d{1,9}))", &file, &line);
+    return explore::parse_encoding(read_file(session.path(file)), arguments.define, line);
+}
+
+explore::Distribution dist(const Session& session, const DistArguments& arguments) {
     explore::Selection selection{arguments.all, arguments.wave, arguments.lane};
     if (arguments.element) {
         selection.element = explore::parse_sizes(*arguments.element, "an element's coordinates", 0, 0);
     }
-    explore::Distribution distribution =
-        explore::describe(explore::parse_encoding(source, arguments.define), selection);
+    explore::Distribution distribution = explore::describe(read_encoding(session, arguments), selection);
     if (arguments.svg) {
         distribution.svg = explore::write_picture(session.path(*arguments.svg), explore::to_svg(distribution));
     }
@@ -58,7 +68,7 @@ void add_explore_layouts(Table& table) {
         Define<DistArguments>("explore dist",
                               "Show which wave, lane and register own each element of a tile distribution")
             .positional(&DistArguments::encoding, "encoding",
-                        "a pasted tile_distribution_encoding<...>, or a file that holds one")
+                        "a pasted tile_distribution_encoding<...>, or FILE or FILE:LINE")
             .required()
             .option(&DistArguments::define, "define", "NAME=VALUE for a constant that the encoding uses")
             .letter('D')
@@ -71,7 +81,7 @@ void add_explore_layouts(Table& table) {
             .example(
                 "ckit explore dist 'tile_distribution_encoding<sequence<>, tuple<sequence<4, 16>, sequence<4, 8>>, "
                 "tuple<sequence<1>, sequence<1, 2>>, tuple<sequence<0>, sequence<1, 0>>, sequence<2>, sequence<1>>'")
-            .example("ckit explore dist policy.hpp -D kMPerBlock=128 --svg tile.svg")
+            .example("ckit explore dist policy.hpp:212 -D kMPerBlock=128 --svg tile.svg")
             .run(dist, explore::to_text));
     table.push_back(
         Define<LdsArguments>("explore lds", "Count the bank conflicts of a tile in LDS, and find a layout without them")

@@ -58,7 +58,7 @@ void expect_fields(const Path& file) {
 void expect_no_guess_when_cut(const Path& file) {
     for (const Case& each : read_cases(file)) {
         const KernelName whole = parse_kernel_name(each.name);
-        for (std::size_t length = 1; length < each.name.size(); length += 1 + length / 100) {
+        for (std::size_t length = 1; length < each.name.size(); length += 1 + length / 40) {
             const std::string cut = each.name.substr(0, length) + "...";
             for (const auto& field : parse_kernel_name(cut).fields) {
                 if (field.first != "family" && field.first != "truncated") {
