@@ -1,0 +1,109 @@
+#include "profile/collect.hpp"
+
+#include "profile/counter_sets.hpp"
+#include "profile/diagnose/diagnose.hpp"
+#include "profile/fetch.hpp"
+#include "profile/measure.hpp"
+#include "profile/read/input.hpp"
+#include "profile/read/read.hpp"
+#include "profile/resources.hpp"
+#include "profile/simulated.hpp"
+#include "profile/store.hpp"
+#include "toolchain/code_objects.hpp"
+
+#include <fmt/format.h>
+
+namespace ckit::profile {
+namespace {
+
+using workspace::Session;
+using workspace::Subject;
+
+void finish(Profile& profile, const Session& session, const Options& options) {
+    if (options.kernel) {
+        keep_kernels(profile, *options.kernel);
+    }
+    diagnose(profile, session.gpu);
+}
+
+Collected simulate(const Session& session, const Subject& subject, const Options& options, const std::string& target) {
+    if (options.thread_trace) {
+        throw Error(Status::environment, "a thread trace needs a GPU, and this run would be simulated",
+                    "leave --att out for counts by source line, or choose a host with a GPU with --on");
+    }
+    Strings asked = expand_counters(options.counters, gpu::target(target).arch);
+    workspace::RunResult run =
+        workspace::run_subject(session, subject, {.environment = {{report::counters_variable, "1"}}});
+    if (run.verdict == workspace::Verdict::pass) {
+        run.output.clear(); // its times are the simulator's, and the log has it
+    }
+    // A build tree or a request may have chosen another target than the default.
+    Profile profile = simulated_profile(report::sum_counters(std::exchange(run.records.counters, {})),
+                                        workspace::without_features(run.gpu));
+    if (!profile.kernels.empty()) {
+        std::erase_if(asked, [&](const std::string& name) { return profile.kernels.front().counters.contains(name); });
+        if (!asked.empty()) {
+            notice(profile, "only a GPU can give " + join(asked, ", "));
+        }
+    }
+    return {std::move(profile), std::move(run)};
+}
+
+bool is_compiled_code(const Path& path) {
+    std::error_code ignored;
+    if (!fs::is_regular_file(path, ignored)) {
+        return false;
+    }
+    std::string head(4, '\0');
+    Input(path).read(head);
+    return head == "\177ELF" || head == "CCOB" || head == "__CL"; // the last two start bundles
+}
+
+} // namespace
+
+Collected profile_subject(const Session& session, const Subject& subject, const Options& options) {
+    if (options.kernel) {
+        Profile none;
+        keep_kernels(none, *options.kernel); // refuses a bad pattern before a long build
+    }
+    const workspace::Destination destination = workspace::choose_destination(session);
+    const std::string target = workspace::without_features(destination.gpu.target);
+    Collected collected = (destination.simulated ? simulate : measure)(session, subject, options, target);
+    Profile& profile = collected.profile;
+    profile.subject = trim(subject.text + " " + shell_join(collected.run->args));
+    profile.complete = profile.complete && collected.run->verdict == workspace::Verdict::pass;
+    for (const std::string& text : collected.run->notices) {
+        notice(profile, text);
+    }
+    if (collected.run->built) {
+        finish(profile, session, options);
+    }
+    return collected;
+}
+
+Profile profile_code(const Session& session, const Subject& subject, const Options& options) {
+    const Path file = session.path(subject.text);
+    const auto kernels = is_compiled_code(file)
+                             ? toolchain::read_kernels(*session.local, file)
+                             : read_program_kernels(session, workspace::build_subject(session, subject));
+    const gpu::Target* asked = gpu::find_target(session.gpu.value_or(""));
+    Profile profile = static_profile(kernels, asked ? std::string(asked->name) : session.gpu.value_or(""));
+    profile.subject = subject.text;
+    finish(profile, session, options);
+    return profile;
+}
+
+Profile profile_recording(const Session& session, const Path& path, const Options& options) {
+    if (is_saved_profile(path)) {
+        Profile profile = load_profile(path);
+        if (options.kernel) {
+            keep_kernels(profile, *options.kernel);
+        }
+        return profile;
+    }
+    Profile profile = read_output(path, session.local->stop_token());
+    finish(profile, session, options);
+    return profile;
+}
+
+} // namespace ckit::profile

@@ -1,0 +1,150 @@
+#include "profile/compare.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace ckit::profile {
+namespace {
+
+struct Figure {
+    std::string name;
+    std::string unit;
+    double value = 0;
+};
+
+/// In the order in which they are shown. Metrics and counters that mean something else on the simulator are left out
+/// of a comparison across sources.
+std::vector<Figure> figures_of(const Kernel& kernel, const std::function<bool(std::string_view)>& comparable) {
+    std::vector<Figure> figures;
+    const double counted = std::max<double>(kernel.counted_dispatches, 1);
+    if (kernel.time) {
+        figures.push_back({"time", "ns", kernel.time->mean_ns()});
+    }
+    for (const auto& [name, metric] : kernel.metrics) {
+        if (comparable(name)) {
+            figures.push_back({metric.label, metric.unit, metric.value / (metric.unit == "bytes" ? counted : 1)});
+        }
+    }
+    if (const auto& resources = kernel.resources) {
+        if (resources->occupancy) {
+            figures.push_back({"waves per SIMD", "", static_cast<double>(resources->occupancy->waves_per_simd)});
+        }
+        for (const auto& [name, value] : {std::pair{"VGPRs", resources->vgprs},
+                                          {"AGPRs", resources->agprs},
+                                          {"SGPRs", resources->sgprs},
+                                          {"LDS bytes", resources->lds_bytes},
+                                          {"scratch bytes", resources->scratch_bytes}}) {
+            if (comparable(name)) {
+                figures.push_back({name, "", static_cast<double>(value)});
+            }
+        }
+    }
+    for (const auto& [name, value] : kernel.counters) {
+        if (comparable(name)) {
+            figures.push_back({name, "", value / counted});
+        }
+    }
+    return figures;
+}
+
+KernelComparison compare_kernels(const Kernel& before, const Kernel& after,
+                                 const std::function<bool(std::string_view)>& comparable) {
+    std::map<std::string, double> old_values;
+    for (const Figure& figure : figures_of(before, comparable)) {
+        old_values[figure.name] = figure.value;
+    }
+    KernelComparison comparison{before.short_name, after.short_name};
+    for (const Figure& figure : figures_of(after, comparable)) {
+        if (const auto old = old_values.find(figure.name); old == old_values.end()) {
+            continue;
+        } else if (std::abs(old->second - figure.value) <= 1e-9 * std::abs(figure.value)) {
+            ++comparison.unchanged;
+        } else {
+            comparison.changes.push_back({figure.name, figure.unit, old->second, figure.value});
+        }
+    }
+    return comparison;
+}
+
+/// For each kernel of `after`, its partner in `before` or null.
+std::vector<const Kernel*> pair_kernels(const Profile& before, const Profile& after) {
+    using Key = std::string (*)(const Kernel&);
+    constexpr std::array<Key, 3> keys{
+        [](const Kernel& kernel) { return kernel.name; },
+        [](const Kernel& kernel) { return kernel.short_name.substr(0, kernel.short_name.find_first_of("< ")); },
+        [](const Kernel&) { return std::string(); }};
+    std::vector<const Kernel*> partners(after.kernels.size());
+    std::vector<bool> taken(before.kernels.size());
+    for (const Key key : keys) {
+        std::map<std::string, std::array<std::vector<std::size_t>, 2>> groups;
+        for (std::size_t i = 0; i < before.kernels.size(); ++i) {
+            if (!taken[i]) {
+                groups[key(before.kernels[i])][0].push_back(i);
+            }
+        }
+        for (std::size_t i = 0; i < after.kernels.size(); ++i) {
+            if (!partners[i]) {
+                groups[key(after.kernels[i])][1].push_back(i);
+            }
+        }
+        for (const auto& [name, sides] : groups) {
+            if (sides[0].size() == 1 && sides[1].size() == 1) {
+                taken[sides[0][0]] = true;
+                partners[sides[1][0]] = &before.kernels[sides[0][0]];
+            }
+        }
+    }
+    return partners;
+}
+
+Strings caveats(const Profile& before, const Profile& after) {
+    Strings notices;
+    if (before.source != after.source) {
+        notices.push_back(fmt::format("before is {} and after is {}: only figures that mean the same in both are "
+                                      "compared",
+                                      to_string(before.source), to_string(after.source)));
+    }
+    if (!before.device.target.empty() && !after.device.target.empty() && before.device.target != after.device.target) {
+        notices.push_back(fmt::format("before is of {} and after of {}", before.device.target, after.device.target));
+    }
+    if (!before.complete) {
+        notices.emplace_back("the profile from before is not complete");
+    }
+    return notices;
+}
+
+} // namespace
+
+CKIT_DEFINE_JSON(Change, name, unit, before, after)
+CKIT_DEFINE_JSON(KernelComparison, before, after, changes, unchanged)
+CKIT_DEFINE_JSON(Comparison, before, after, kernels, only_before, only_after, notices)
+
+std::string relative_change(const Change& change) {
+    return change.before == 0 ? "new" : fmt::format("{:+.1f}%", 100 * (change.after / change.before - 1));
+}
+
+Comparison compare(const Profile& before, const Profile& after) {
+    const auto comparable = [&](std::string_view name) {
+        return before.source == after.source || name.starts_with("SQ_") || name.starts_with("lds_") ||
+               name == "mfma_to_valu";
+    };
+    Comparison comparison{.before = before.source, .after = after.source, .notices = caveats(before, after)};
+    std::vector<const Kernel*> partners = pair_kernels(before, after);
+    for (std::size_t i = 0; i < partners.size(); ++i) {
+        if (partners[i]) {
+            comparison.kernels.push_back(compare_kernels(*partners[i], after.kernels[i], comparable));
+        } else {
+            comparison.only_after.push_back(after.kernels[i].short_name);
+        }
+    }
+    std::ranges::sort(partners);
+    for (const Kernel& kernel : before.kernels) {
+        if (!std::ranges::binary_search(partners, &kernel)) {
+            comparison.only_before.push_back(kernel.short_name);
+        }
+    }
+    return comparison;
+}
+
+} // namespace ckit::profile

@@ -1,0 +1,41 @@
+// Before and after. Totals are compared per dispatch, so that a changed number of repeats does not pass for a gain.
+#pragma once
+
+#include "profile/profile.hpp"
+
+namespace ckit::profile {
+
+struct Change {
+    std::string name; ///< "time", a metric's label, a resource or a counter
+    std::string unit;
+    double before = 0;
+    double after = 0;
+};
+CKIT_DECLARE_JSON(Change);
+
+/// "-57.1%", or "new" after a 0.
+std::string relative_change(const Change& change);
+
+struct KernelComparison {
+    std::string before; ///< short names
+    std::string after;
+    std::vector<Change> changes; ///< of the figures that both have and that differ
+    std::size_t unchanged = 0;
+};
+CKIT_DECLARE_JSON(KernelComparison);
+
+struct Comparison {
+    Source before = Source::measured;
+    Source after = Source::measured;
+    std::vector<KernelComparison> kernels;
+    Strings only_before;
+    Strings only_after;
+    Strings notices;
+};
+CKIT_DECLARE_JSON(Comparison);
+
+/// Pairs kernels by their full names, then by the name without its template arguments where that leaves no doubt, and
+/// last the one that is left on each side.
+Comparison compare(const Profile& before, const Profile& after);
+
+} // namespace ckit::profile

@@ -1,0 +1,62 @@
+#include "profile/lines.hpp"
+
+#include "report/frames.hpp"
+#include "support/files.hpp"
+
+#include <re2/re2.h>
+
+#include <fstream>
+
+namespace ckit::profile {
+namespace {
+
+/// Empty for what is not a source file. The name comes from the profiled program's debug information.
+Strings source_lines(const Path& file) {
+    static const RE2 source(R"(\.(hip|cu|cuh|c|cc|cpp|cxx|h|hh|hpp|inc|cl|s|py))");
+    std::error_code ignored;
+    Strings lines;
+    if (RE2::FullMatch(file.extension().string(), source) && fs::is_regular_file(file, ignored)) {
+        std::ifstream stream(file);
+        for (std::string line; std::getline(stream, line);) {
+            lines.push_back(cut_middle(trim(strip_bom(line)), 200));
+        }
+    }
+    return lines;
+}
+
+} // namespace
+
+Location own_location(const std::vector<report::Frame>& frames) {
+    const report::Frame* frame = report::own_frame(frames);
+    return frame ? Location{frame->file, frame->line} : Location{};
+}
+
+void sum_lines(Kernel& kernel) {
+    std::map<Location, Counters> sums;
+    for (const Instruction& instruction : kernel.instructions) {
+        if (!instruction.file.empty()) {
+            report::add(sums[instruction], instruction.counters);
+        }
+    }
+    kernel.lines.clear();
+    for (auto& [location, counters] : sums) {
+        kernel.lines.push_back({location, "", std::move(counters)});
+    }
+}
+
+void read_line_texts(Profile& profile) {
+    std::map<std::string, Strings> files;
+    for (Kernel& kernel : profile.kernels) {
+        for (Line& line : kernel.lines) {
+            const auto [file, is_new] = files.try_emplace(line.file);
+            if (is_new) {
+                file->second = source_lines(line.file);
+            }
+            if (line.line > 0 && std::cmp_less_equal(line.line, file->second.size())) {
+                line.text = file->second[line.line - 1];
+            }
+        }
+    }
+}
+
+} // namespace ckit::profile

@@ -1,0 +1,13 @@
+// Drives rocprofv3 on the session's host: one run for times, one for each pass of counters, and one for a thread trace.
+// Separate runs work with every release, where a repeated --pmc does not.
+#pragma once
+
+#include "profile/collect.hpp"
+
+namespace ckit::profile {
+
+/// The result has static data and no diagnosis yet. It stops at the first run that does not pass.
+Collected measure(const workspace::Session& session, const workspace::Subject& subject, const Options& options,
+                  const std::string& target);
+
+} // namespace ckit::profile

@@ -1,0 +1,275 @@
+#include "profile/render/content.hpp"
+
+#include "profile/cost.hpp"
+#include "profile/figures.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ranges>
+
+namespace ckit::profile {
+namespace {
+
+using report::value_of;
+
+struct CounterColumn {
+    const char* title;
+    const char* counter;
+};
+
+constexpr std::array<CounterColumn, 9> counter_columns{{{"instructions", "SQ_INSTS"},
+                                                        {"MFMA", "SQ_INSTS_MFMA"},
+                                                        {"LDS", "SQ_INSTS_LDS"},
+                                                        {"conflicts", "SQ_LDS_BANK_CONFLICT"},
+                                                        {"unaligned", "SQ_LDS_UNALIGNED_STALL"},
+                                                        {"cache lines", "SIM_CACHE_LINES"},
+                                                        {"hits", "ATT_HITCOUNT"},
+                                                        {"cycles", "ATT_LATENCY"},
+                                                        {"stalled", "ATT_STALL"}}};
+
+void add_column(Grid& grid, std::string title, char alignment, const auto& items, const auto& cell) {
+    grid.header.push_back(std::move(title));
+    grid.alignment += alignment;
+    grid.rows.resize(items.size());
+    for (std::size_t i = 0; i < items.size(); ++i) {
+        grid.rows[i].push_back(cell(*items[i]));
+    }
+}
+
+/// A column for each of the main counters that any of the items has counted.
+template <typename Item>
+void add_counter_columns(Grid& grid, const std::vector<const Item*>& items) {
+    for (const CounterColumn& column : counter_columns) {
+        const auto value = [&](const Item* item) { return value_of(item->counters, column.counter); };
+        if (std::ranges::any_of(items, value)) {
+            add_column(grid, column.title, 'r', items, [&](const Item& item) {
+                return item.counters.contains(column.counter) ? figure(value(&item)) : "";
+            });
+        }
+    }
+}
+
+template <typename Item>
+std::vector<const Item*> first_of(const std::vector<Item>& items, std::size_t count) {
+    std::vector<const Item*> first;
+    for (const Item& item : items | std::views::take(count)) {
+        first.push_back(&item);
+    }
+    return first;
+}
+
+void add_time_columns(Grid& grid, const Profile& profile, const std::vector<const Kernel*>& kernels) {
+    double total = 0;
+    for (const Kernel& kernel : profile.kernels) {
+        total += kernel.time ? kernel.time->total_ns : 0;
+    }
+    const auto add = [&](const char* title, auto cell) {
+        add_column(grid, title, 'r', kernels, [&](const Kernel& each) { return each.time ? cell(*each.time) : ""; });
+    };
+    if (total > 0) {
+        add("time", [](const Timing& time) { return duration(time.total_ns); });
+        add("share", [&](const Timing& time) { return fmt::format("{:.1f}%", 100 * time.total_ns / total); });
+        add("mean", [](const Timing& time) { return duration(time.mean_ns()); });
+    }
+}
+
+void add_resource_columns(Grid& grid, const std::vector<const Kernel*>& kernels) {
+    const auto add = [&](const char* title, auto value) {
+        add_column(grid, title, 'r', kernels, [&](const Kernel& each) {
+            return each.resources ? with_commas(std::invoke(value, *each.resources)) : "";
+        });
+    };
+    add("VGPRs", &Resources::vgprs);
+    add("AGPRs", &Resources::agprs);
+    add("SGPRs", &Resources::sgprs);
+    add("LDS", &Resources::lds_bytes);
+    add("scratch", &Resources::scratch_bytes);
+    add_column(grid, "waves", 'r', kernels, [](const Kernel& each) {
+        return each.resources && each.resources->occupancy ? with_commas(each.resources->occupancy->waves_per_simd)
+                                                           : "";
+    });
+}
+
+std::string describe(const Resources& resources) {
+    std::string text =
+        fmt::format("{} VGPRs, {} AGPRs, {} SGPRs, {} bytes of LDS, {} of scratch", resources.vgprs, resources.agprs,
+                    resources.sgprs, with_commas(resources.lds_bytes), with_commas(resources.scratch_bytes));
+    if (resources.vgpr_spills > 0U || resources.sgpr_spills > 0U) {
+        text += fmt::format("; {} VGPRs and {} SGPRs spilled", resources.vgpr_spills.value_or(0),
+                            resources.sgpr_spills.value_or(0));
+    }
+    return text;
+}
+
+std::string describe(const Occupancy& occupancy, unsigned workgroup_size) {
+    std::string text = fmt::format("{} per SIMD, {} of {} threads per CU", count_of(occupancy.waves_per_simd, "wave"),
+                                   count_of(occupancy.workgroups_per_cu, "workgroup"), workgroup_size);
+    if (!occupancy.limited_by.empty()) {
+        text += "; limited by " + join(occupancy.limited_by, " and ");
+    }
+    return text;
+}
+
+std::string describe(const Roofline& roofline, const std::string& peaks) {
+    if (roofline.source == Source::measured) {
+        return fmt::format(
+            "{} operations per byte, under the {} roof of {}{}", figure(roofline.intensity()), roofline.bound, peaks,
+            roofline.tflops ? fmt::format("; {} of {} TFLOPS, {} of {} TB/s", figure(*roofline.tflops),
+                                          figure(roofline.peak_tflops), figure(roofline.tb_per_second.value_or(0)),
+                                          figure(roofline.peak_tb_per_second))
+                            : "");
+    }
+    const double hits_needed = 100 * (1 - roofline.intensity() / roofline.ridge());
+    return fmt::format("{} operations per requested byte, under the {} roof of {}{}", figure(roofline.intensity()),
+                       roofline.bound, peaks,
+                       hits_needed > 0 && hits_needed < 99
+                           ? fmt::format(" unless caches serve {:.0f}% of the bytes", hits_needed)
+                           : "");
+}
+
+std::string kilobytes(unsigned bytes) {
+    return bytes % 1024 == 0 ? fmt::format("{} KB", bytes / 1024) : with_commas(bytes) + " bytes";
+}
+
+} // namespace
+
+std::string headline(const Profile& profile) {
+    const Device& device = profile.device;
+    const bool named = contains(device.product, "MI");
+    const std::string gpu = named ? fmt::format("{} ({})", device.product, device.target) : device.target;
+    const char* link = profile.source == Source::code_object ? " for " : " on ";
+    return fmt::format("{}{}: {}", to_string(profile.source), gpu.empty() ? "" : link + gpu, profile.subject);
+}
+
+Grid kernel_grid(const Profile& profile, std::size_t count) {
+    const std::vector<const Kernel*> kernels = first_of(profile.kernels, count);
+    Grid grid;
+    add_column(grid, "#", 'r', kernels,
+               [&](const Kernel& each) { return std::to_string(&each - profile.kernels.data() + 1); });
+    if (profile.source == Source::code_object) {
+        add_resource_columns(grid, kernels);
+    } else {
+        add_column(grid, "calls", 'r', kernels, [](const Kernel& each) { return with_commas(each.dispatches); });
+        add_time_columns(grid, profile, kernels);
+        add_counter_columns(grid, kernels);
+    }
+    add_column(grid, "kernel", 'l', kernels, [](const Kernel& each) { return each.short_name; });
+    return grid;
+}
+
+Grid activity_grid(const Profile& profile, std::size_t count) {
+    Grid grid{{"calls", "time", "mean", "call or copy"}, "rrrl"};
+    for (const auto& [name, time] : profile.activities | std::views::take(count)) {
+        grid.rows.push_back({with_commas(time.calls), duration(time.total_ns), duration(time.mean_ns()), name});
+    }
+    return grid;
+}
+
+Grid fact_grid(const Profile& profile, const Kernel& kernel) {
+    Grid grid{.alignment = "lll"};
+    const auto add = [&](Source source, std::string label, std::string value) {
+        grid.rows.push_back({std::string(to_string(source)), std::move(label), std::move(value)});
+    };
+    if (const auto& resources = kernel.resources) {
+        add(resources->source, "resources", describe(*resources));
+        if (const auto& occupancy = resources->occupancy) {
+            add(resources->source, "occupancy", describe(*occupancy, resources->workgroup_size));
+            if (!occupancy->to_gain_a_wave.empty()) {
+                add(resources->source, "to gain a wave", occupancy->to_gain_a_wave);
+            }
+        }
+    }
+    for (const auto& [name, metric] : kernel.metrics) {
+        if (name != "mfma_to_valu" || metric.value != 0) {
+            add(metric.source, metric.label, with_unit(metric.value, metric.unit));
+        }
+    }
+    if (kernel.roofline) {
+        add(kernel.roofline->source, "roofline", describe(*kernel.roofline, profile.peaks));
+    }
+    return grid;
+}
+
+Grid line_grid(const Kernel& kernel, std::size_t count) {
+    const std::vector<const Line*> lines = costliest_of(kernel.lines, count);
+    Grid grid;
+    add_column(grid, "line", 'l', lines, [](const Line& each) { return to_string(each); });
+    add_counter_columns(grid, lines);
+    add_column(grid, "", 'l', lines, [](const Line& each) { return each.text; });
+    return grid;
+}
+
+Grid instruction_grid(const Kernel& kernel, std::size_t count) {
+    const std::vector<const Instruction*> instructions = costliest_of(kernel.instructions, count);
+    Grid grid;
+    add_column(grid, "address", 'r', instructions,
+               [](const Instruction& each) { return fmt::format("{:x}", each.address); });
+    add_column(grid, "line", 'l', instructions, [](const Instruction& each) { return to_string(each); });
+    add_counter_columns(grid, instructions);
+    add_column(grid, "", 'l', instructions, [](const Instruction& each) { return each.text; });
+    return grid;
+}
+
+Grid counter_grid(const Kernel& kernel, const Strings& wanted) {
+    Grid grid{{"counter", "sum", "per dispatch"}, "lrr"};
+    for (const auto& [name, value] : kernel.counters) {
+        if (value != 0 || contains(wanted, name)) {
+            grid.rows.push_back({name, figure(value), figure(value / std::max<double>(kernel.counted_dispatches, 1))});
+        }
+    }
+    return grid;
+}
+
+Grid change_grid(const KernelComparison& comparison) {
+    Grid grid{{"per dispatch", "before", "after", "change"}, "lrrr"};
+    for (const Change& change : comparison.changes) {
+        grid.rows.push_back({change.name, with_unit(change.before, change.unit), with_unit(change.after, change.unit),
+                             relative_change(change)});
+    }
+    return grid;
+}
+
+std::string title_of(const Bottleneck& bottleneck) {
+    const std::string place = to_string(static_cast<const Location&>(bottleneck));
+    return fmt::format("{}{} ({})", bottleneck.kind, place.empty() ? "" : " at " + place, to_string(bottleneck.source));
+}
+
+Strings describe(const LayoutAdvice& advice) {
+    const std::string size =
+        advice.bytes_after == advice.bytes_before
+            ? "the same " + kilobytes(advice.bytes_before)
+            : fmt::format("{} in place of {}", kilobytes(advice.bytes_after), kilobytes(advice.bytes_before));
+    Strings sentences{
+        fmt::format("{} predicts {} conflicts in place of {}, in {}",
+                    advice.kind == "xor" ? "an XOR swizzle" : "padding", with_commas(advice.conflicts_after),
+                    with_commas(advice.conflicts_before), size),
+        fmt::format("in every read and write of the tile at LDS byte {}, replace `offset` by `{}`",
+                    with_commas(advice.first_byte), advice.formula),
+        fmt::format("`offset` is today's index into the tile, in elements of {}; vectors of {} stay whole",
+                    count_of(advice.element_bytes, "byte"), count_of(advice.vector_bytes, "byte"))};
+    if (!advice.lines.empty()) {
+        sentences.push_back("the tile is used at " + cut_middle(join(advice.lines, ", "), 400));
+    }
+    return sentences;
+}
+
+std::string title_of(const KernelComparison& comparison) {
+    const std::string names =
+        comparison.before == comparison.after ? comparison.after : comparison.before + " -> " + comparison.after;
+    return fmt::format("{}: {} changed, {} did not", names, count_of(comparison.changes.size(), "figure"),
+                       comparison.unchanged);
+}
+
+Strings remarks(const Comparison& comparison) {
+    Strings remarks = comparison.notices;
+    for (const auto& [when, names] :
+         {std::pair{"before", &comparison.only_before}, {"after", &comparison.only_after}}) {
+        if (!names->empty()) {
+            remarks.push_back(fmt::format("only {}: {}", when, cut_middle(join(*names, ", "), 400)));
+        }
+    }
+    return remarks;
+}
+
+} // namespace ckit::profile

@@ -1,0 +1,115 @@
+#include "profile/render/text.hpp"
+
+#include "profile/render/content.hpp"
+
+#include <fmt/format.h>
+
+#include <ranges>
+
+namespace ckit::profile {
+namespace {
+
+/// A blank line and the table, or nothing for a table without rows.
+std::string paragraph(const Grid& grid) {
+    if (grid.rows.empty()) {
+        return "";
+    }
+    std::vector<Strings> rows = grid.rows;
+    if (!grid.header.empty()) {
+        rows.insert(rows.begin(), grid.header);
+    }
+    std::vector<std::size_t> widths(grid.alignment.size());
+    for (const Strings& row : rows) {
+        for (std::size_t i = 0; i < row.size(); ++i) {
+            widths[i] = std::max(widths[i], row[i].size());
+        }
+    }
+    std::string text = "\n";
+    for (const Strings& row : rows) {
+        std::string line;
+        for (std::size_t i = 0; i < row.size(); ++i) {
+            const std::string gap(widths[i] - row[i].size(), ' ');
+            line += "  " + (grid.alignment[i] == 'r' ? gap + row[i] : row[i] + gap);
+        }
+        text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
+    }
+    return text;
+}
+
+std::string each_line(const auto& lines, std::string_view prefix) {
+    std::string text;
+    for (const auto& line : lines) {
+        text += fmt::format("{}{}\n", prefix, line);
+    }
+    return text;
+}
+
+std::string advice_text(const Kernel& kernel) {
+    std::string text;
+    for (const Bottleneck& bottleneck : kernel.bottlenecks) {
+        text += fmt::format("\n  {}\n    {}\n    try: {}\n", title_of(bottleneck), bottleneck.evidence,
+                            bottleneck.next_step);
+    }
+    for (const LayoutAdvice& advice : kernel.layouts) {
+        const Strings sentences = describe(advice);
+        text += "\n  layout: " + sentences.front() + "\n" + each_line(sentences | std::views::drop(1), "    ");
+    }
+    return text;
+}
+
+std::string kernel_text(const Profile& profile, const Kernel& kernel, const Detail& detail) {
+    constexpr std::size_t few_counters = 4;
+    std::string text = paragraph(fact_grid(profile, kernel)) + advice_text(kernel);
+    text += paragraph(line_grid(kernel, detail.lines));
+    text += paragraph(instruction_grid(kernel, std::max(detail.instructions, kernel.lines.empty() ? detail.lines : 0)));
+    if (detail.counters) {
+        text += paragraph(counter_grid(kernel, *detail.counters));
+    } else if (kernel.counters.size() <= few_counters && kernel.instructions.empty()) {
+        const auto names = kernel.counters | std::views::keys;
+        text += paragraph(counter_grid(kernel, Strings(names.begin(), names.end())));
+    }
+    return text + (kernel.notes.empty() ? "" : "\n" + each_line(kernel.notes, "  note: "));
+}
+
+/// Only the first, because they are long. The JSON and the page have all.
+std::string descriptor_text(std::span<const Kernel> kernels) {
+    const auto first = std::ranges::find_if(kernels, [](const Kernel& each) { return !each.layouts.empty(); });
+    if (first == kernels.end()) {
+        return "";
+    }
+    return fmt::format("\nthe first layout of {} as a ck_tile descriptor:\n{}", first->short_name,
+                       each_line(split_lines(first->layouts.front().descriptor), "  "));
+}
+
+} // namespace
+
+std::string to_text(const Profile& profile, const Detail& detail) {
+    const std::size_t ranked = 4 * detail.kernels;
+    std::string text = headline(profile) + "\n" + each_line(profile.notices, "note: ");
+    text += paragraph(kernel_grid(profile, ranked));
+    if (profile.kernels.size() > ranked) {
+        text += fmt::format("  and {} more: see --top and --kernel\n", with_commas(profile.kernels.size() - ranked));
+    }
+    text += paragraph(activity_grid(profile, ranked));
+    const auto told = std::span(profile.kernels).first(std::min(detail.kernels, profile.kernels.size()));
+    for (std::size_t i = 0; i < told.size(); ++i) {
+        if (const std::string body = kernel_text(profile, told[i], detail); !body.empty()) {
+            text += fmt::format("\n{}. {}{}", i + 1, told[i].short_name, body);
+        }
+    }
+    text += descriptor_text(told);
+    return strip_colours(text); // names come from files, and must not drive the terminal
+}
+
+std::string to_text(const Comparison& comparison) {
+    std::string text =
+        fmt::format("before ({}) and after ({})\n", to_string(comparison.before), to_string(comparison.after));
+    text += each_line(remarks(comparison), "note: ");
+    for (const KernelComparison& kernel : comparison.kernels) {
+        const std::string table = paragraph(change_grid(kernel));
+        text += "\n" + title_of(kernel) + (table.empty() ? "\n" : table);
+    }
+    return strip_colours(text);
+}
+
+} // namespace ckit::profile
