@@ -12,11 +12,11 @@
 namespace ckit::workspace {
 namespace {
 
-GpuChoice default_gpu() {
-    return {"gfx942", true};
+GpuChoice default_gpu(const Session& session) {
+    return {session.fallback_gpu, true};
 }
 
-Destination on_simulator(const std::optional<std::string>& named, const toolchain::Gpus& gpus) {
+Destination on_simulator(const Session& session, const std::optional<std::string>& named, const toolchain::Gpus& gpus) {
     if (named && gpu::find_target(*named) == nullptr) {
         throw Error(Status::environment, fmt::format("the simulator cannot run {}", *named),
                     "use --gpu gfx90a, gfx942 or gfx950, or a host with that GPU");
@@ -27,7 +27,7 @@ Destination on_simulator(const std::optional<std::string>& named, const toolchai
     if (!gpus.agents.empty() && gpu::find_target(gpus.agents[0].target) != nullptr) {
         return {true, {gpus.agents[0].target}};
     }
-    return {true, default_gpu()};
+    return {true, default_gpu(session)};
 }
 
 } // namespace
@@ -54,7 +54,7 @@ GpuChoice choose_gpu(const Session& session) {
         return {*named};
     }
     const auto gpus = toolchain::find_gpus(*session.host);
-    return gpus.agents.empty() ? default_gpu() : GpuChoice{gpus.agents[0].target};
+    return gpus.agents.empty() ? default_gpu(session) : GpuChoice{gpus.agents[0].target};
 }
 
 Destination choose_destination(const Session& session) {
@@ -62,8 +62,12 @@ Destination choose_destination(const Session& session) {
     // Asking a batch system means queueing for a GPU, which a simulated run has no use for.
     const bool needs_probe = !session.force_simulator || (!named && !session.host->schedules_gpus());
     const auto gpus = needs_probe ? toolchain::find_gpus(*session.host) : toolchain::Gpus();
-    if (session.force_simulator || (gpus.agents.empty() && gpus.problem.empty())) {
-        return on_simulator(named, gpus);
+    const bool has_none = gpus.agents.empty() && gpus.problem.empty();
+    if (session.force_simulator || (has_none && session.simulates_without_gpu)) {
+        return on_simulator(session, named, gpus);
+    }
+    if (has_none) {
+        return {false, named ? GpuChoice{*named} : default_gpu(session)};
     }
     if (gpus.agents.empty()) {
         throw Error(Status::environment, gpus.problem, gpus.remedy + "; or use the simulator with --sim");
@@ -75,7 +79,7 @@ Destination choose_destination(const Session& session) {
                     fmt::format("the GPU is a {}, and cannot run {}", gpus.agents[0].target, target),
                     fmt::format("use --gpu {}, or the simulator with --sim", gpus.agents[0].target));
     }
-    return {false, {target}};
+    return {false, {target}, true};
 }
 
 Strings notices_of(const GpuChoice& gpu) {

@@ -20,6 +20,9 @@ GpuChoice choose_gpu(const Session& session);
 struct Destination {
     bool simulated = true;
     GpuChoice gpu;
+    bool has_gpu = false; ///< the run is on one
+
+    std::string device() const { return simulated ? "simulator" : has_gpu ? "gpu" : "none"; }
 };
 
 /// Throws Error with Status::environment where a GPU is present but cannot be used, or nothing can run the target.

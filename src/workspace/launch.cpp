@@ -1,5 +1,6 @@
 #include "workspace/launch.hpp"
 
+#include "support/excerpt.hpp"
 #include "support/paths.hpp"
 #include "toolchain/toolchain.hpp"
 #include "triage/triage.hpp"
@@ -20,31 +21,6 @@ constexpr std::size_t kept_output = 12000;
 constexpr auto simulator_script = R"sh(mkdir -p "$CKIT_SIM_RECORDS"
 export LD_LIBRARY_PATH="$1${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"; shift; exec "$@")sh";
 
-/// The start and the end of a stream of any length.
-class Excerpt {
-public:
-    void add(std::string_view chunk) {
-        const auto room = kept_output / 2 - head_.size();
-        head_ += chunk.substr(0, room);
-        tail_ += chunk.substr(std::min(room, chunk.size()));
-        if (const auto excess = std::ssize(tail_) - static_cast<std::ptrdiff_t>(kept_output / 2); excess > 0) {
-            tail_.erase(0, excess);
-            left_out_ += excess;
-        }
-    }
-
-    std::string text() const {
-        return left_out_ == 0 ? head_ + tail_
-                              : fmt::format("{}\n[... {} left out: see the log ...]\n{}", head_,
-                                            count_of(left_out_, "byte"), tail_);
-    }
-
-private:
-    std::string head_;
-    std::string tail_;
-    std::uint64_t left_out_ = 0;
-};
-
 /// One program's run: takes its output as it comes, and makes the result.
 class Observation {
 public:
@@ -52,7 +28,7 @@ public:
         : host_(&host), log_(launch.target.value_or(launch.command.arguments[0])),
           lines_([this](std::string_view line) { read(line); }) {
         const auto& words = launch.command.arguments;
-        result_ = {.device = destination.simulated ? "simulator" : "gpu",
+        result_ = {.device = destination.device(),
                    .gpu = destination.gpu.target,
                    .target = launch.target,
                    .program = words[0],
@@ -69,7 +45,7 @@ public:
     RunResult finish(const host::TaskResult& task, const std::optional<Path>& records) {
         feed(task.completion.out);
         lines_.finish();
-        result_.output = host_->localize(excerpt_.text());
+        result_.output = host_->localize(excerpt_.text("see the log"));
         result_.exit_status = task.completion.status;
         if (records) {
             constexpr auto collect =
@@ -121,7 +97,7 @@ private:
     host::Host* host_;
     Log log_;
     Judge judge_;
-    Excerpt excerpt_;
+    Excerpt excerpt_{kept_output};
     LineSplitter lines_;
     RunResult result_;
 };
@@ -152,7 +128,7 @@ std::vector<RunResult> launch(const Session& session, const Destination& destina
                               const std::vector<Launch>& launches, const RunOptions& options) {
     auto& host = *session.host;
     const auto library = destination.simulated ? toolchain::find_simulator(host) : Path();
-    const auto claim = destination.simulated ? host::GpuClaim() : host.claim_gpu(session.timeout);
+    const auto claim = destination.has_gpu ? host.claim_gpu(session.timeout) : host::GpuClaim();
 
     std::vector<Command> commands;
     std::vector<std::optional<Path>> records(launches.size());
@@ -169,7 +145,7 @@ std::vector<RunResult> launch(const Session& session, const Destination& destina
 
     const auto what = launches.size() == 1 ? Path(launches[0].command.arguments[0]).filename().string()
                                            : count_of(launches.size(), "program");
-    session.progress({fmt::format("running {} on the {}", what, destination.simulated ? "simulator" : "GPU")});
+    session.progress({fmt::format("running {}{}", what, destination.simulated ? " on the simulator" : "")});
     if (launches.size() == 1) {
         Observation observation(host, launches[0], destination);
         commands[0].on_output = [&](std::string_view chunk) { observation.feed(chunk); };

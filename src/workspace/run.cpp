@@ -13,7 +13,7 @@ namespace {
 RunResult not_built(const BuildResult& build, const Destination& destination) {
     return {.reason = "the build failed",
             .built = false,
-            .device = destination.simulated ? "simulator" : "gpu",
+            .device = destination.device(),
             .gpu = build.gpu,
             .output = build.failure,
             .log = build.log.value_or(""),

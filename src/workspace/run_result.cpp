@@ -69,7 +69,7 @@ std::string to_text(const RunResult& result) {
     if (result.built && result.device == "simulator") {
         text += fmt::format("  simulated {}, not a GPU: times and TFlops that the program prints mean nothing\n",
                             result.gpu);
-    } else if (result.built && !result.device.empty()) {
+    } else if (result.built && result.device == "gpu") {
         text += fmt::format("  on a {} GPU\n", result.gpu);
     }
     for (const auto& notice : result.notices) {

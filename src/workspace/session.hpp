@@ -22,6 +22,9 @@ struct Session {
     std::optional<Seconds> timeout; ///< --timeout: the limit for the user's program
     std::function<void(const Progress&)> progress = [](const Progress&) {};
 
+    std::string fallback_gpu = "gfx942"; ///< the target where none is named and the host has no GPU
+    bool simulates_without_gpu = true;   ///< otherwise a program is just run there, as ck-docker does
+
     /// Set only where the command line is printing text for a person: the operation may then hand the terminal to
     /// a child, or pass a command's output on as it comes.
     bool owns_terminal = false;

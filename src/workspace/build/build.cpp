@@ -36,6 +36,7 @@ public:
           refresher_(tree_, sources, builder_) {}
 
     BuildResult run() {
+        tree_.session().progress({"building " + cut_middle(join(plan_->targets, " "), 200)});
         result_.ok = refresher_.refresh_build_files(plan_->reconfigure) &&
                      (tree_.uses_ninja() ? build_with_ninja() : build_with_cmake());
         result_.up_to_date = result_.ok && builder_.steps() == 0;

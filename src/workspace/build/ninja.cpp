@@ -66,7 +66,6 @@ bool Builder::run(const Path& folder, const Strings& tool, const Strings& argume
                         .work = Work::build};
         append(command.arguments, {"-j", std::to_string(jobs_)});
         append(command.arguments, arguments);
-        session_->progress({"building", 0, 1});
         bool killed = false;
         const auto done = log_->run(*session_->host, command, [&](std::string_view line) {
             std::size_t finished = 0;
