@@ -58,6 +58,11 @@ synonyms:
   warmup: [warm up]
   index: [indices, indexing]
   pad: [padding, padded]
+  save: [saving]
+  print: [printing, show, showing, display]
+  convert: [conversion]
+  util: [utility, utilities]
+  smfmac: [sparse mfma, smfma]
   fp64: [f64, double precision, double, float64]
   fp32: [f32, single precision, float32]
   fp16: [f16, half precision, half, float16]
@@ -78,7 +83,7 @@ operations: [gemm, cgemm, conv, fmha, layernorm, batchnorm, groupnorm, rmsnorm, 
 # Words that tell the variants of one operation apart. The first list must be met as operations must.
 strict_variants: [fwd, bwd, infer, tile, xdl, dl, dpp, wmma]
 variants: [training, 1d, 2d, 3d, 4d, v1, v2, v3, v4, v5, blockwise, threadwise, multiblock, naive, welford, rtn,
-           rank3, rank4, rank5, row, col, with, "no", max, avg, perlayer, perchannel]
+           rank3, rank4, rank5, row, col, with, "no", perlayer, perchannel]
 
 # Parts of names that need not be said.
 plain: [ck, nd, basic, device, op, to, e, number]
@@ -87,7 +92,7 @@ plain: [ck, nd, basic, device, op, to, e, number]
 classic: [classic, legacy, old, older]
 
 fillers: [a, all, also, an, and, any, are, as, at, be, both, by, can, case, ck, composable, could, do, each, enable,
-          enabled, every, execute, flavor, flavour, for, from, fused, get, go, i, in, into, is, it, its, just, kernel,
+          enabled, every, execute, find, flavor, flavour, for, from, fused, get, go, i, in, into, is, it, its, just, kernel,
           launch, let, like, matrices, matrix, me, mode, my, need, now, of, "on", one, only, op, operation, operator, or,
           our, pass, please, plus, precision, problem, program, quick, quickly, rerun, run, set, shape, should, size,
           so, some, suite, support, target, tensor, that, the, them, then, this, those, to, try, turn, turned, type,
@@ -113,8 +118,7 @@ roles:
   repeat: {names: 'n?repeat|n?iters?', say: [repeat, iteration, iter, repetition, timed run, time iteration, times],
            usual: 10, simulator: 1}
   rotating: {names: rotating, say: [rotating buffer, mb rotating buffer, mb], usual: 0}
-  kernel_name: {names: kname, say: [print the kernel name, show the kernel name, printing the kernel name,
-                                    print kernel name, kernel name], named: 1}
+  kernel_name: {names: kname, say: [print the kernel name, print kernel name, kernel name], named: 1}
   data_type: {names: 'prec|preci|d(ata)?type', say: [prec, precision, dtype, data type, datatype, type]}
   compute_type: {names: computedatatype}
   layout: {names: '(in|wei|out)?layout'}
@@ -140,7 +144,7 @@ roles:
            small: 256}
   kv_seqlen: {names: 'sk|seqlenk', say: [seqlen k, seqlen kv, kv seqlen, k seqlen, key seqlen, key length, kv length]}
   new_tokens: {names: sknew, say: [new token, new key, new kv token, seqlen knew], needs: appendkv}
-  hdim: {names: 'd|hdim|headdim', help: dim, say: [hdim, hdim q, hdim qk, dim]}
+  hdim: {names: 'd|hdim|headdim', help: dim, say: [hdim, hdim q, hdim qk]}
   v_hdim: {names: dv, say: [hdim v, v hdim, value hdim]}
   mode: {names: mode, help: group}
   mask: {names: mask}
@@ -169,11 +173,13 @@ roles:
   stream_k: {names: streamksel, say: [streamk], usual: 1}
   grid: {names: 'gridsize|numskblocks', say: [grid], usual: -1}
   scale: {names: 'alpha|beta|scale', usual: 1}
+  save_mean: {names: savemv|savemeanandinvvariance, say: [save mean, save the mean, mean and variance], named: 1}
   epsilon: {names: 'e|eps', help: epsilon, say: [epsilon, eps]}
 
   # Tensors of any rank
   lengths: {names: '(in|inout)?lengths?', say: [length, shape, tensor, input, dimension], usual: "16,32,32,64"}
-  axes: {names: 'reduce(dims)?', say: [reduce dim, reduce over dim, dim, axis, axe, reduce], usual: "0,1,2"}
+  axes: {names: 'reduce(dims)?', say: [reduce dim, dim, dimension, axis, axe, over, along], usual: "0,1,2"}
+  reduction: {names: reduceop, beside: nanopt}
   order: {names: '(in|out)putdimsorder'}
 
 # Phrases that stand for values. Where two give a role a value, the earlier one wins.
@@ -188,3 +194,9 @@ phrases:
   - {say: [gqa, grouped query], set: {kv_heads: 2}}
   - {say: [bshd], set: {in_permute: 0, out_permute: 0}}
   - {say: [bhsd], set: {in_permute: 1, out_permute: 1}}
+  - {say: [sum], set: {reduction: 0}}
+  - {say: [min], set: {reduction: 2}}
+  - {say: [max], set: {reduction: 3}}
+  - {say: [amax], set: {reduction: 4}}
+  - {say: [avg, mean], set: {reduction: 5}}
+  - {say: [norm2], set: {reduction: 7}}

@@ -291,7 +291,8 @@ Interpreter::Flow Interpreter::call(Procedure procedure, const Strings& argument
 void Interpreter::note_switches() {
     for (const auto& [name, seen] : uses) {
         const auto entry = cache_.find(name);
-        const bool is_input = entry != cache_.end() || project.unset.contains(name);
+        // A cache entry that starts empty holds a path or a number.
+        const bool is_input = entry != cache_.end() ? !entry->second.empty() : project.unset.contains(name);
         if (!is_input || seen.size() != 1 || name != to_upper(name) || name.starts_with("CMAKE_")) {
             continue;
         }

@@ -154,7 +154,15 @@ std::vector<Statement> parse(std::string_view text, std::string_view file) {
 }
 
 Strings items_of(std::string_view list) {
-    return split(list, ";");
+    // This is a reading's hottest loop, and `split` looks at one character at a time.
+    Strings items;
+    for (std::size_t start = 0, end = 0; start < list.size(); start = end + 1) {
+        end = std::min(list.find(';', start), list.size());
+        if (end > start) {
+            items.emplace_back(list.substr(start, end - start));
+        }
+    }
+    return items;
 }
 
 } // namespace ckit::workspace::cmake

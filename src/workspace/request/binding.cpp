@@ -24,7 +24,7 @@ bool accepts(const Parameter& parameter, const Strings& values) {
         return values.size() == 1 && values[0].size() == 1 &&
                values[0] <= (is_switch(parameter) && !parameter.plays("verify") ? "1" : "7");
     }
-    return true;
+    return !parameter.plays("axes") || std::ranges::all_of(values, [](const auto& axis) { return axis.size() == 1; });
 }
 
 class Binder {
@@ -36,6 +36,7 @@ public:
     void run() {
         bind_window();
         for (std::size_t index = 0; index < sentence_.tokens.size(); ++index) {
+            spell_number(index);
             if (sentence_.is_free(index) && sentence_.tokens[index].type == TokenType::assignment) {
                 bind_assignment(index);
             } else if (sentence_.is_free_number(index)) {
@@ -55,6 +56,16 @@ public:
 
 private:
     bool is_given(std::size_t parameter) const { return binding_.values.contains(parameter); }
+
+    /// "four heads" has a number in it, though "two stage" has not.
+    void spell_number(std::size_t index) {
+        static const std::map<std::string, std::string> numbers = {{"one", "1"},   {"single", "1"}, {"two", "2"},
+                                                                   {"three", "3"}, {"four", "4"},   {"eight", "8"}};
+        const auto number = numbers.find(sentence_.word(index));
+        if (number != numbers.end() && sentence_.is_free(index) && !labels_.after(sentence_, index).empty()) {
+            sentence_.tokens[index] = {TokenType::numbers, sentence_.tokens[index].text, "", {number->second}};
+        }
+    }
 
     /// A sliding window is one value of the mask, made of an alignment and the two sizes.
     void bind_window() {
@@ -281,7 +292,9 @@ private:
             }
             std::map<std::size_t, std::vector<std::string>> by_fit;
             for (const Choice& choice : parameter.choices) {
-                by_fit[free_words_among(vocabulary().words_of(choice.meaning)).size()].push_back(choice.value);
+                Strings words = vocabulary().words_of(choice.meaning);
+                std::erase_if(words, [&](const auto& word) { return contains(squashed(parameter.name), word); });
+                by_fit[free_words_among(words).size()].push_back(choice.value);
             }
             if (by_fit.size() > 1 && by_fit.rbegin()->second.size() == 1) {
                 binding_.values[index] = by_fit.rbegin()->second[0];
@@ -294,7 +307,7 @@ private:
         for (std::size_t index = 0; index < sentence_.tokens.size(); ++index) {
             const std::string& word = sentence_.word(index);
             if (sentence_.is_telling(index) && contains(words, word) && !vocabulary().data_types.contains(word) &&
-                (word != "no" || contains(words, sentence_.word(index + 1)))) {
+                (word != "no" || sentence_.word(index + 1) == "init")) {
                 indices.push_back(index);
             }
         }

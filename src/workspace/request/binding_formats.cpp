@@ -75,6 +75,14 @@ Orders spoken_orders(Sentence& sentence, std::string operands) {
         sentence.claim(index, length, Claim::setting);
         orders[operand] = word == "row" ? 'r' : 'c';
         std::erase(operands, operand);
+        // "A and B column major", or a layout with no operand's name and no other layout after it.
+        const bool is_pair = is_named && sentence.word(named - 1) == "and" && operand_at(named - 2);
+        const bool is_only = !is_named && orders.size() == 1 && !sentence.find({"row"}) && !sentence.find({"col"});
+        if ((is_pair || is_only) && !operands.empty()) {
+            sentence.claim(named - 2, is_pair ? 1 : 0, Claim::setting);
+            orders[operands[0]] = orders[operand];
+            operands.erase(0, 1);
+        }
     }
     return orders;
 }

@@ -12,6 +12,7 @@ namespace {
 /// A cache variable beside a target, whose help lists the values that it may hold several of.
 struct ListOption {
     const cmake::CacheEntry* entry;
+    Strings order;
     std::map<std::string, std::string> values; ///< by the word that tells each from the default
 };
 
@@ -33,8 +34,8 @@ std::vector<ListOption> list_options(const Entry& entry) {
         if (std::ranges::any_of(own, is_foreign)) {
             continue;
         }
-        ListOption& option = options.emplace_back(&variable);
-        for (const std::string& value : split(list, ";")) {
+        ListOption& option = options.emplace_back(ListOption{&variable, split(list, ";")});
+        for (const std::string& value : option.order) {
             for (const std::string& word : vocabulary().words_of(value)) {
                 if (!contains(own, word)) {
                     option.values.emplace(word, value);
@@ -49,8 +50,7 @@ std::vector<ListOption> list_options(const Entry& entry) {
 Strings extended(const ListOption& option, const std::string& current, const Strings& added) {
     Strings values = split(current, ";");
     const std::size_t before = values.size();
-    std::ranges::copy_if(added, std::back_inserter(values),
-                         [&](const auto& value) { return !contains(values, value); });
+    std::ranges::copy_if(option.order, std::back_inserter(values), [&](const auto& value) { return contains(added, value) && !contains(values, value); });
     return values.size() == before || current == "all" ? Strings{}
                                                        : Strings{"-D" + option.entry->name + "=" + join(values, ";")};
 }
@@ -61,8 +61,7 @@ Strings take_switches(Sentence& sentence, const cmake::Project& project) {
     for (const auto& [name, value] : project.switches) {
         Strings words = vocabulary().words_of(name);
         std::erase_if(words, [](const std::string& word) { return contains(generic, word); });
-        if (value == "ON" && sentence.says_at(sentence.find(words).value_or(-1), words) &&
-            sentence.is_telling(*sentence.find(words))) {
+        if (const auto first = sentence.find(words); value == "ON" && first && sentence.is_telling(*first)) {
             sentence.take(words, Claim::setting);
             options.push_back("-D" + name + "=ON");
         }
@@ -91,7 +90,8 @@ Strings take_build_options(Reading& reading, const Intent& intent, const cmake::
                wants_all ? Strings{"-D" + option.entry->name + "=all"} : extended(option, option.entry->value, added));
     }
     const Entry& entry = *reading.entry;
-    const bool spans_types = entry.genre == Genre::profiler || entry.genre == Genre::library || entry.words.empty();
+    const bool spans_types = entry.genre == Genre::profiler || entry.genre == Genre::library ||
+                             (entry.words.empty() && sentence.find({"only"}));
     if (const Strings types = sentence.data_types(); spans_types && !types.empty() &&
                                                      (intent.only_builds || entry.words.empty()) &&
                                                      project.unset.contains("DTYPES")) {

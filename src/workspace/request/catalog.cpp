@@ -153,10 +153,10 @@ void Catalog::widen() {
     const auto enters = [this](const Path& folder) {
         bool has_libraries = false;
         for (const auto& [name, target] : project().targets) {
-            if (cmake::is_within(target.folder, folder) && target.type != TargetType::library) {
+            if (cmake::is_within(target.folder, folder) && target.type == TargetType::executable) {
                 return true;
             }
-            has_libraries = has_libraries || cmake::is_within(target.folder, folder);
+            has_libraries = has_libraries || (cmake::is_within(target.folder, folder) && target.type == TargetType::library);
         }
         return !has_libraries;
     };

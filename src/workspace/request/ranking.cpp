@@ -22,6 +22,7 @@ constexpr double other_genre = 4;
 constexpr double unavailable = 1.6;
 /// A reading within this of the best is its rival.
 constexpr double margin = 1.5;
+constexpr double doubt = 1;
 /// A reading within this of the best is worth offering.
 constexpr double horizon = 4.5;
 } // namespace price
@@ -119,8 +120,7 @@ Strings respell(Sentence& sentence, const std::deque<Entry>& entries) {
         } else if (sentence.is_telling(index) && word.size() > 5 && !known.contains(word)) {
             const auto& operations = vocabulary().operations;
             const auto meant = std::ranges::find_if(operations, [&](const std::string& other) {
-                return other.size() > 6 && known.contains(other) && edit_distance(word, other) == 1 &&
-                       word != "batches";
+                return other.size() > 6 && known.contains(other) && edit_distance(word, other) == 1 && !word.starts_with(other) && word != "batches";
             });
             if (meant != operations.end() && !operations.contains(word)) {
                 notices.push_back(fmt::format("read '{}' as '{}'", tokens[index].text, *meant));
@@ -134,7 +134,7 @@ Strings respell(Sentence& sentence, const std::deque<Entry>& entries) {
 Reading read_name(const Entry& entry, const Sentence& sentence) {
     const Vocabulary& known = vocabulary();
     Reading reading{&entry, sentence};
-    const bool names_type = !sentence.data_types().empty();
+    bool has_type = !sentence.data_types().empty();
     std::size_t last = 0;
     for (const std::string& word : entry.words) {
         if (const auto at = reading.sentence.find({word})) {
@@ -142,8 +142,8 @@ Reading read_name(const Entry& entry, const Sentence& sentence) {
             reading.disorder += std::exchange(last, *at) > *at ? 1 : 0;
             reading.anchored = reading.anchored || (!is_variant(word) && !known.fillers.contains(word));
         } else if (!known.plain.contains(word)) {
-            // One who names a data type does not mean a mix of it with another.
-            const bool is_light = is_variant(word) && !(names_type && known.data_types.contains(word));
+            // A mix of data types is meant only by one who names them all.
+            const bool is_light = is_variant(word) && !(known.data_types.contains(word) && std::exchange(has_type, true));
             reading.name_cost += is_light ? price::unsaid_variant : price::unsaid_word;
         }
     }
@@ -179,12 +179,14 @@ std::vector<Reading> rank(const std::deque<Entry>& entries, const Sentence& sent
     std::size_t untyped = 0;
     for (std::size_t index = 0; index < readings.size(); ++index) {
         Reading& reading = readings[index];
-        if ((index < max_refined || (!has_data_type(reading) && ++untyped <= max_refined / 2)) &&
+        if ((index < max_refined || reading.entry->words.empty() || (!has_data_type(reading) && ++untyped <= max_refined / 2)) &&
             !reading.sentence.unused().empty()) {
             refine(reading);
             price_reading(reading, intent);
         }
     }
+    // "The tests" is no answer to a request that says more of them.
+    std::erase_if(readings, [](const Reading& reading) { return reading.entry->words.empty() && !reading.sentence.unused().empty(); });
     sort_by_cost(readings);
     return readings;
 }
@@ -195,13 +197,15 @@ bool is_settled(const std::vector<Reading>& ranked, const Intent& intent) {
     }
     const Reading& best = ranked[0];
     for (std::size_t index = 0; index < best.sentence.tokens.size(); ++index) {
-        if (contradicts(best, index) || (best.entry->words.empty() && best.sentence.is_telling(index))) {
+        if (contradicts(best, index)) {
             return false;
         }
     }
+    // A word that was not understood may be the one that tells them apart.
+    const double margin = price::margin + (best.sentence.unused().empty() ? 0 : price::doubt);
     return std::all_of(ranked.begin() + 1, ranked.end(), [&](const Reading& other) {
         const bool outspelt = is_exact(best) && (!is_exact(other) || other.disorder > best.disorder);
-        return other.cost >= best.cost + price::margin ||
+        return other.cost >= best.cost + margin ||
                (outspelt && (intent.genre || other.entry->genre == best.entry->genre));
     });
 }

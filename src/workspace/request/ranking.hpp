@@ -13,6 +13,7 @@ struct Reading {
     Sentence sentence;
     Binding binding;
     std::optional<std::string> gtest_filter;
+    bool lists_tests = false;
     Strings cmake_options;
 
     double name_cost = 0;  ///< for the words of the name that were not said

@@ -142,6 +142,7 @@ private:
         const Entry& entry = *reading.entry;
         reading.cmake_options = take_build_options(reading, intent_, catalog_.project());
         if (entry.kind == TargetKind::gtest) {
+            reading.lists_tests = reading.sentence.take({"list"}, Claim::setting);
             reading.gtest_filter = take_gtest_filter(test_text_of(entry, checkout_.source), reading.sentence);
         } else {
             reading.binding = bind(interface_of(entry, checkout_.source, rank_in(reading.sentence)), reading.sentence);
@@ -186,6 +187,7 @@ private:
             std::ranges::any_of(own_args_, [](const auto& word) { return word.starts_with("--gtest_filter"); });
         Strings arguments =
             reading.gtest_filter && !has_filter ? Strings{"--gtest_filter=" + *reading.gtest_filter} : Strings{};
+        append(arguments, reading.lists_tests ? Strings{"--gtest_list_tests"} : Strings{});
         append(arguments, own_args_);
         return arguments;
     }

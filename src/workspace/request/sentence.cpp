@@ -42,6 +42,9 @@ std::string regular(std::string_view typed) {
 Strings numbers_in(const std::string& text) {
     static const RE2 row(fmt::format("{0}(?:[xX,]{0})*", number));
     static const RE2 thousands(R"([1-9]\d?,0\d\d)");
+    if (const auto percent = text.ends_with('%') ? parse_number(text.substr(0, text.size() - 1)) : std::nullopt) {
+        return {fmt::format("{}", *percent / 100)};
+    }
     if (RE2::FullMatch(text, thousands)) {
         return {replace_all(text, ",", "")};
     }

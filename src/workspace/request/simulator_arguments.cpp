@@ -43,7 +43,7 @@ std::int64_t small_image(const Binding& binding) {
     const double images = static_cast<double>(std::max<std::int64_t>(binding.number("images").value_or(128), 1));
     const auto side = static_cast<std::int64_t>(std::pow(max_pixels / images, 1 / rank)) / 4 * 4;
     const std::int64_t filter = binding.number("dilation").value_or(1) * (binding.number("filter").value_or(3) - 1) + 1;
-    return std::max<std::int64_t>({side, filter, 4});
+    return std::max<std::int64_t>({side, filter + 1, 4});
 }
 
 std::optional<std::int64_t> size_limit(const Binding& binding, const Parameter& parameter) {
@@ -105,7 +105,7 @@ Strings fit_to_simulator(Binding& binding) {
     if (!sizes.empty()) {
         notices.push_back("sizes made small for the simulator: " + join(sizes, " "));
     } else if (!has_sizes) {
-        notices.emplace_back("the program takes no sizes, so the simulator runs those in its source");
+        notices.emplace_back("ckit can set no sizes of this program, so the simulator runs those in its source");
     }
     return notices;
 }

@@ -25,7 +25,7 @@ struct Survey {
     std::vector<Read> reads;
     std::vector<Read> trailing;
     std::set<std::size_t> counts;
-    std::optional<std::size_t> convolution; ///< the index where CK's shared parser of convolutions starts
+    std::optional<std::string> convolution; ///< the expression for where CK's shared parser of convolutions starts
 };
 
 void survey_statement(std::string_view statement, std::size_t guard, Survey& survey) {
@@ -33,9 +33,11 @@ void survey_statement(std::string_view statement, std::size_t guard, Survey& sur
     static const RE2 use(R"(argv\[([^\]]+)\])");
     static const RE2 convolution(R"(parse_conv_param\(\s*\w+,\s*([^,]+),)");
     static const RE2 collected(R"(collect_index_params\(\s*argv,\s*([A-Z]),)");
+    static const RE2 conditional(R"(argc\s*[=>]=\s*(\d{1,3})\s*\?)");
+    RE2::PartialMatch(statement, conditional, &guard);
     std::string name;
     if (std::string start; RE2::PartialMatch(statement, convolution, &start)) {
-        survey.convolution = parse_integer(start).value_or(start.ends_with('1') ? 5 : 4);
+        survey.convolution = start;
     } else if (RE2::PartialMatch(statement, collected, &name)) {
         survey.trailing.push_back({name, {}, 0, name + "[i]"});
     } else if (RE2::PartialMatch(statement, assigned, &name) && !contains(statement, "push_back")) {
@@ -136,7 +138,7 @@ private:
         }
         if (end == end_of_reads([](const Read&) { return true; })) {
             if (survey_.convolution) {
-                place_convolution(form, end);
+                place_convolution(form);
             }
             for (const Read& read : survey_.trailing) {
                 place_trailing(form, read);
@@ -175,6 +177,10 @@ private:
         } else if (contains(read.statement, "bool ") || contains(code_, "bool " + read.name + ";")) {
             parameter.choices = parameter.choices.empty() ? choices_in("0=no, 1=yes") : parameter.choices;
         }
+        // One who asks for the profiler wants times, whatever an operation's default.
+        if (entry_.first_argument > 1 && read.name == "time_kernel") {
+            parameter.preset = "1";
+        }
         if (squashed(read.name).starts_with("numdim")) {
             parameter.preset = std::to_string(entry_.rank.value_or(convolution_defaults()[0]));
         }
@@ -208,7 +214,7 @@ private:
         return numbers.size() == 11 && numbers[0] >= 1 && numbers[0] <= 3 ? numbers : std::vector{2};
     }
 
-    void place_convolution(Form& form, std::size_t end) {
+    void place_convolution(Form& form) {
         const std::vector<int> defaults = convolution_defaults();
         const int rank = std::clamp(entry_.rank.value_or(defaults[0]), 1, 3);
         const auto add = [&](const std::string& name, std::size_t which) {
@@ -217,7 +223,8 @@ private:
                    .preset = which < defaults.size() ? std::optional(std::to_string(defaults[which])) : std::nullopt});
         };
         // A program that starts the shared parser one place early takes the rank for G too, and ignores a last value.
-        const bool starts_early = *survey_.convolution < end;
+        const auto start = parse_integer(*survey_.convolution);
+        const bool starts_early = start ? *start < std::ssize(form) + static_cast<int>(entry_.first_argument) : !contains(*survey_.convolution, "+");
         for (std::size_t which = starts_early ? 2 : 1; which <= 4; ++which) {
             add(std::string(1, " GNKC"[which]), which);
         }

@@ -43,6 +43,12 @@ std::vector<Choice> enumerated_choices(std::string_view code, std::string_view s
         !RE2::PartialMatch(code, R"(enum\s+(?:struct|class)\s+)" + type + R"(\b[^{]*\{([^}]*)\})", &body)) {
         return described;
     }
+    std::set<std::string> compared;
+    const RE2 comparison(R"((?:==|case)\s*(?:\w+::)*)" + type + R"(::(\w+))");
+    re2::StringPiece uses = code;
+    for (std::string name; RE2::FindAndConsume(&uses, comparison, &name);) {
+        compared.insert(name);
+    }
     std::vector<Choice> all;
     std::vector<Choice> handled;
     re2::StringPiece rest = body;
@@ -50,8 +56,8 @@ std::vector<Choice> enumerated_choices(std::string_view code, std::string_view s
     for (std::string name, number; RE2::FindAndConsume(&rest, enumerator, &name, &number); ++next) {
         next = parse_integer(number.substr(0, 9)).value_or(next);
         const auto said = std::ranges::find(described, std::to_string(next), &Choice::value);
-        all.push_back({std::to_string(next), name + " " + (said == described.end() ? "" : said->meaning)});
-        if (contains(code, "== " + type + "::" + name) || contains(code, "== ck::" + type + "::" + name)) {
+        all.push_back({std::to_string(next), said == described.end() || !vocabulary().data_types_in(name).empty() ? name : name + " " + said->meaning});
+        if (compared.contains(name)) {
             handled.push_back(all.back());
         }
     }
