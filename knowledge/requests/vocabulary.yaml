@@ -16,6 +16,7 @@ synonyms:
   conv nd: [convnd]
   fmha: [flash attention, flashattention, flash attn, fused attention, fused multi head attention,
          multi head attention, attention, attn, mha]
+  pa: [paged attention]
   layernorm: [layer norm, layer normalization, layer normalisation]
   batchnorm: [batch norm, batch normalization, batch normalisation, bnorm]
   groupnorm: [group norm, group normalization, group normalisation]
@@ -155,7 +156,7 @@ roles:
   in_permute: {names: iperm}
   out_permute: {names: operm}
   splits: {names: numsplits, say: [split, kv split, splitkv], named: 2, needs: splitkv}
-  page_size: {names: pageblocksize, say: [page, page block, block, paged kvcache, paged kv, paged], named: 128,
+  page_size: {names: 'page(block)?size', say: [page, page block, block, paged kvcache, paged kv, paged], named: 128,
               needs: splitkv}
   cache_index: {names: cachebatchidx, needs: splitkv}
   rotary: {names: rotarydim, say: [rotary dim, rotary dimension, rope dim, rotary embedding, rotary, rope], named: 32,
@@ -177,7 +178,7 @@ roles:
   epsilon: {names: 'e|eps', help: epsilon, say: [epsilon, eps]}
 
   # Tensors of any rank
-  lengths: {names: '(in|inout)?lengths?', say: [length, shape, tensor, input, dimension], usual: "16,32,32,64"}
+  lengths: {names: '(in|inout)?lengths?|mnk', say: [length, shape, tensor, input, dimension], usual: "16,32,32,64"}
   axes: {names: 'reduce(dims)?', say: [reduce dim, dim, dimension, axis, axe, over, along], usual: "0,1,2"}
   reduction: {names: reduceop, beside: nanopt}
   order: {names: '(in|out)putdimsorder'}

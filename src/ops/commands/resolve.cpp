@@ -1,6 +1,6 @@
 #include "ops/define.hpp"
 
-#include "workspace/request/resolve.hpp"
+#include "workspace/plan.hpp"
 
 namespace ckit::ops {
 namespace {
@@ -16,14 +16,16 @@ struct Arguments {
 };
 
 Resolution resolve(const Session& session, const Arguments& arguments) {
-    const workspace::Request request{.text = join(arguments.request, " "),
-                                     .args = arguments.args,
-                                     .gpu = session.gpu.value_or("gfx942"),
-                                     .device = session.force_simulator ? workspace::Device::simulator
-                                                                       : workspace::Device::gpu,
-                                     .cmake_options = arguments.define,
-                                     .preset = arguments.preset};
-    return workspace::resolve(workspace::require_checkout(session.directory), request);
+    const workspace::Checkout checkout = workspace::require_checkout(session.directory);
+    workspace::Subject subject{.text = join(arguments.request, " "), .args = arguments.args};
+    for (const std::string& definition : arguments.define) {
+        subject.cmake_options.push_back("-D" + definition);
+    }
+    subject.build_dir = arguments.build_dir;
+    subject.preset = arguments.preset;
+    auto request = workspace::request_for(session, checkout, subject, workspace::choose_gpu(session));
+    request.device = session.force_simulator ? workspace::Device::simulator : workspace::Device::gpu;
+    return workspace::resolve(checkout, request);
 }
 
 std::string render(const Resolution& resolution) {

@@ -14,7 +14,8 @@ bool is_switch(const Parameter& parameter) {
         return true;
     }
     static const RE2 yes_or_no(R"(or not|whether|1/0|\byes\b|set to 1|\b0 not\b|if true)");
-    return parameter.role == nullptr && RE2::PartialMatch(parameter.help, yes_or_no);
+    const bool has_yes = parameter.choices.size() == 2 && parameter.choices[1].meaning.starts_with("yes");
+    return parameter.role == nullptr && (has_yes || RE2::PartialMatch(parameter.help, yes_or_no));
 }
 
 /// Keeps "group mode 16 heads" from setting the mode to 16.

@@ -1,5 +1,6 @@
 #include "workspace/request/catalog.hpp"
 
+#include "workspace/cmake/presets.hpp"
 #include "workspace/gpu_targets.hpp"
 #include "workspace/request/profiler.hpp"
 #include "workspace/request/vocabulary.hpp"
@@ -69,11 +70,20 @@ Strings gpus_to_try(const Checkout& checkout) {
 
 } // namespace
 
-bool is_test_program(const Target& target) {
+cmake::Variables build_variables(const Checkout& checkout, const Request& request) {
+    cmake::Variables variables = cmake::variables_of(request.cmake_options);
+    variables.emplace("GPU_TARGETS", request.gpu);
+    if (request.preset) {
+        variables.merge(cmake::read_presets(checkout.source)[*request.preset]);
+    }
+    return variables;
+}
+
+bool checks_itself(const Target& target) {
     const std::string place = target.defined_at.substr(0, target.defined_at.rfind('/') + 1);
     const Genre genre = genre_among(vocabulary().words_of(target.name + " " + place));
     return target.type == TargetType::executable &&
-           (links_gtest(target) || genre == Genre::test || (genre == Genre::other && target.is_test));
+           (links_gtest(target) || target.is_test || genre == Genre::test || genre == Genre::example);
 }
 
 Entry make_entry(const std::string& name, TargetKind kind, const std::string& place) {
@@ -183,12 +193,20 @@ bool Catalog::exists_under(const Entry& entry, const Enabling& enabling) {
 }
 
 Enabling Catalog::enabling(const Entry& entry) {
-    Enabling enabling{project().switches};
-    for (const std::string& gpu : gpus_to_try(checkout_)) {
-        if (exists_under(entry, enabling)) {
-            break;
+    // A source that is named for two families of GPUs is built only for a list that has both.
+    std::vector<std::optional<std::string>> gpus{std::nullopt};
+    for (const std::string& first : {std::string(), variables_["GPU_TARGETS"] + ";"}) {
+        for (const std::string& gpu : gpus_to_try(checkout_)) {
+            gpus.emplace_back(first + gpu);
         }
-        enabling.gpu = gpu;
+    }
+    const auto gpu = std::ranges::find_if(gpus, [&](const auto& any) { return exists_under(entry, {project().switches, any}); });
+    if (gpu == gpus.end()) {
+        return {};
+    }
+    Enabling enabling{project().switches, *gpu};
+    if (exists_under(entry, {{}, *gpu})) {
+        return {{}, *gpu};
     }
     for (const auto& [name, value] : project().switches) {
         enabling.switches.erase(name);

@@ -70,7 +70,10 @@ private:
     std::set<std::string> labels_;
 };
 
-/// Whether the target is a test program: by its name, by its folder, or by linking GoogleTest.
-bool is_test_program(const cmake::Target& target);
+/// Whether the target is a test or an example: by its name or folder, by add_test, or by linking GoogleTest.
+bool checks_itself(const cmake::Target& target);
+
+/// The variables of the request's build. Its options win over its GPU, and that over its preset.
+cmake::Variables build_variables(const Checkout& checkout, const Request& request);
 
 } // namespace ckit::workspace::request

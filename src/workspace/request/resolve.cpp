@@ -1,6 +1,7 @@
 #include "workspace/request/resolve.hpp"
 
 #include "support/error.hpp"
+#include "workspace/aiter/aiter.hpp"
 #include "workspace/cmake/presets.hpp"
 #include "workspace/gpu_targets.hpp"
 #include "workspace/request/arguments.hpp"
@@ -21,9 +22,9 @@ using namespace request;
 class Resolver {
 public:
     Resolver(const Checkout& checkout, const Request& request)
-        : checkout_(checkout), request_(request), presets_(cmake::read_presets(checkout.source)), text_(request.text),
-          own_args_(request.args), preset_(take_preset(text_, preset_names())), sentence_(text_),
-          intent_(take_intent(sentence_)), variables_(build_variables()),
+        : checkout_(checkout), request_(request),  text_(request.text),
+          own_args_(request.args), preset_(take_preset(text_, preset_names(checkout, text_))), sentence_(text_),
+          intent_(take_intent(sentence_)), variables_(spoken_variables()),
           catalog_(checkout, variables_, intent_.gpu ? Strings{} : request.configured) {}
 
     Resolution resolve() {
@@ -48,26 +49,24 @@ public:
     }
 
 private:
-    Strings preset_names() const {
+    static Strings preset_names(const Checkout& checkout, const std::string& text) {
         Strings names;
-        std::ranges::transform(presets_, std::back_inserter(names), [](const auto& preset) { return preset.first; });
+        if (contains(to_lower(text), "preset")) {
+            std::ranges::transform(cmake::read_presets(checkout.source), std::back_inserter(names), [](const auto& preset) { return preset.first; });
+        }
         return names;
     }
 
-    /// The text wins over the user's options, those over the GPU, and that over a preset.
-    cmake::Variables build_variables() const {
-        cmake::Variables variables = cmake::variables_of(intent_.cmake_options);
+    /// What the text says of the build wins over the request's other settings.
+    cmake::Variables spoken_variables() const {
+        Request build = request_;
+        append(build.cmake_options, intent_.cmake_options);
         if (intent_.gpu) {
             require_known_gpu_target(checkout_, *intent_.gpu);
-            variables.emplace("GPU_TARGETS", *intent_.gpu);
+            build.cmake_options.push_back("-DGPU_TARGETS=" + *intent_.gpu);
         }
-        variables.merge(cmake::variables_of(request_.cmake_options));
-        variables.emplace("GPU_TARGETS", request_.gpu);
-        if (const auto preset = presets_.find(preset_.value_or(request_.preset.value_or("")));
-            preset != presets_.end()) {
-            variables.insert(preset->second.begin(), preset->second.end());
-        }
-        return variables;
+        build.preset = preset_ ? preset_ : build.preset;
+        return build_variables(checkout_, build);
     }
 
     bool looks_like_name() const { return split(text_).size() == 1 && contains(text_, "_"); }
@@ -276,7 +275,7 @@ private:
 
     const Checkout& checkout_;
     const Request& request_;
-    std::map<std::string, cmake::Variables> presets_;
+    
     std::string text_;
     Strings own_args_;
     std::optional<std::string> preset_;
@@ -293,7 +292,7 @@ Resolution resolve(const Checkout& checkout, const Request& request) {
     if (trim(request.text).empty()) {
         throw Error(Status::usage, "the request is empty", "name a target, or say what to run: \"tile gemm m=256\"");
     }
-    return Resolver(checkout, request).resolve();
+    return checkout.layout == Layout::aiter ? aiter::resolve_script(checkout, request) : Resolver(checkout, request).resolve();
 }
 
 } // namespace ckit::workspace

@@ -86,9 +86,12 @@ Interface read_script_interface(std::string_view text) {
         const std::size_t start = at + call.size();
         at = text.find(call, start);
         const std::string_view body = text.substr(start, std::min({at, text.find("\n)", start), start + 2000}) - start);
-        Parameter parameter{.spelling = contains(body, "store_true") ? Spelling::bare
-                                        : contains(body, "nargs")    ? Spelling::spread
-                                                                     : Spelling::valued};
+        Parameter parameter{.spelling = contains(body, "store_true") ? Spelling::bare : Spelling::spread};
+        if (contains(body, "str2tuple")) {
+            parameter = {.spelling = Spelling::valued, .is_list = true};
+        } else if (contains(body, "str2bool")) {
+            parameter.choices = choices_in("0=no, 1=yes");
+        }
         if (RE2::PartialMatch(body, flags, &parameter.flag, &parameter.name)) {
             RE2::PartialMatch(body, help, &parameter.help);
             add(interface, parameter);
