@@ -35,7 +35,10 @@ Affected affected_tests(const Checkout& checkout, const std::vector<Path>& chang
 }
 
 void to_json(Json& json, const Affected& affected) {
-    json = {{"targets", affected.targets()}, {"tests", Json::array()}, {"changed", affected.changed}, {"unreached", affected.unreached}};
+    json = {{"targets", affected.targets()},
+            {"tests", Json::array()},
+            {"changed", affected.changed},
+            {"unreached", affected.unreached}};
     for (const AffectedTest& test : affected.tests) {
         json["tests"].push_back({{"target", test.target}, {"reason", test.reason}});
     }
@@ -47,7 +50,8 @@ std::string to_text(const Affected& affected) {
     for (const AffectedTest& test : affected.tests) {
         text += fmt::format("{}: {}\n", test.target, test.reason);
     }
-    text += fmt::format("{} affected by {}\n", count_of(affected.tests.size(), "test"), count_of(affected.changed.size(), "changed file"));
+    text += fmt::format("{} affected by {}\n", count_of(affected.tests.size(), "test"),
+                        count_of(affected.changed.size(), "changed file"));
     if (!affected.unreached.empty()) {
         text += "no test depends on: " + cut_middle(join(affected.unreached, " "), max_unreached_bytes) + "\n";
     }

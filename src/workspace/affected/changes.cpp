@@ -28,7 +28,8 @@ std::vector<Path> changed_files(host::Host& local, const Checkout& checkout, con
     const host::Git git(local, checkout.source);
     const auto top = git.top_level();
     if (!top) {
-        throw Error(Status::usage, checkout.source.string() + " is not in a git repository, so its changes cannot be told",
+        throw Error(Status::usage,
+                    checkout.source.string() + " is not in a git repository, so its changes cannot be told",
                     "name the tests to run");
     }
     auto base = git.value({"rev-parse", "--verify", "--quiet", "HEAD"});

@@ -28,7 +28,8 @@ struct Cause {
 class Tracer {
 public:
     Tracer(const Checkout& checkout, const std::set<Path>& changed, const Request& build)
-        : source_(checkout.source), changed_(changed), project_(cmake::Reader(source_).read({request::build_variables(checkout, build)})),
+        : source_(checkout.source), changed_(changed),
+          project_(cmake::Reader(source_).read({request::build_variables(checkout, build)})),
           includes_(as_included(changed)) {
         for (const Path& file : changed) {
             changed_as_included_[without_template_suffix(file).native()] = file;
@@ -58,7 +59,9 @@ public:
 
 private:
     /// configure_file makes config.h of config.h.in.
-    static Path without_template_suffix(Path file) { return file.extension() == ".in" ? file.replace_extension() : file; }
+    static Path without_template_suffix(Path file) {
+        return file.extension() == ".in" ? file.replace_extension() : file;
+    }
 
     static std::set<Path> as_included(const std::set<Path>& files) {
         std::set<Path> included;
@@ -142,41 +145,52 @@ private:
         if (const auto change = changed_as_included_.find(file.native()); change != changed_as_included_.end()) {
             const std::string name = shown(change->second);
             const std::string reason =
-                file != root        ? fmt::format(fmt::runtime(is_cpp_file(root) ? "{} includes {}" : "what {} generates includes {}"), shown(root), name)
+                file != root
+                    ? fmt::format(fmt::runtime(is_cpp_file(root) ? "{} includes {}" : "what {} generates includes {}"),
+                                  shown(root), name)
                 : is_cpp_file(root) ? fmt::format("its source {} changed", name)
                                     : fmt::format("its generator's {} changed", name);
             causes.push_back({reason, change->second});
         } else if (includes_.is_opaque(file)) {
             if (const auto header = std::ranges::find_if(changed_, is_cpp_file); header != changed_.end()) {
-                causes.push_back({fmt::format("cannot tell: {} includes a file that a macro names", shown(file)), *header, false});
+                causes.push_back(
+                    {fmt::format("cannot tell: {} includes a file that a macro names", shown(file)), *header, false});
             }
         }
     }
 
     static bool any_mentions(const std::vector<Path>& files, const std::string& word) {
-        return std::ranges::any_of(files, [&](const Path& file) { return contains(read_file_if_present(file).value_or(""), word); });
+        return std::ranges::any_of(
+            files, [&](const Path& file) { return contains(read_file_if_present(file).value_or(""), word); });
     }
 
-    std::optional<Cause> other_cause(const Target& target, const std::vector<Path>& generators, const Path& file) const {
-        const auto maybe = [&](std::string_view why) { return Cause{fmt::format("cannot tell: {} {}", shown(file), why), file, false}; };
+    std::optional<Cause> other_cause(const Target& target, const std::vector<Path>& generators,
+                                     const Path& file) const {
+        const auto maybe = [&](std::string_view why) {
+            return Cause{fmt::format("cannot tell: {} {}", shown(file), why), file, false};
+        };
         if (const auto script = project_.files.find(file); script != project_.files.end()) {
-            return is_within(target.folder, script->second) ? std::optional(Cause{fmt::format("{} sets how it is built", shown(file)), file})
-                                                            : std::nullopt;
+            return is_within(target.folder, script->second)
+                       ? std::optional(Cause{fmt::format("{} sets how it is built", shown(file)), file})
+                       : std::nullopt;
         }
         const std::string name = file.filename();
         if (is_cpp_file(file)) {
             const bool is_hidden = target.has_unknown_sources && generators.empty();
             const bool was_globbed = !fs::exists(file) && file.parent_path() == target.folder;
-            return is_hidden || was_globbed ? std::optional(maybe("may be or have been among its sources")) : std::nullopt;
+            return is_hidden || was_globbed ? std::optional(maybe("may be or have been among its sources"))
+                                            : std::nullopt;
         }
         if (name == "CMakeLists.txt" || file.extension() == ".cmake") {
             return std::nullopt;
         }
-        if (name == "CMakePresets.json" || name == "CMakeUserPresets.json" || (fs::is_directory(file) && is_within(file, source_))) {
+        if (name == "CMakePresets.json" || name == "CMakeUserPresets.json" ||
+            (fs::is_directory(file) && is_within(file, source_))) {
             return maybe(fs::is_directory(file) ? "is a submodule that changed" : "may set how it is built");
         }
         if (file.extension() == ".py") {
-            return any_mentions(generators, file.stem()) ? std::optional(maybe("may be imported by its generator")) : std::nullopt;
+            return any_mentions(generators, file.stem()) ? std::optional(maybe("may be imported by its generator"))
+                                                         : std::nullopt;
         }
         const bool is_near = is_within(file, target.folder) && file.extension() != ".sh" && target.folder != source_;
         return target.type == cmake::TargetType::executable && (is_near || any_mentions(target.sources, name))

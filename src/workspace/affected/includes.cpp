@@ -18,7 +18,8 @@ const Includes::Scan& Includes::scan(const Path& file) {
     }
     const std::string text = read_file(file);
     for (std::size_t at = text.find('#'); at != std::string::npos; at = text.find('#', at + 1)) {
-        std::string_view rest = std::string_view(text).substr(std::min(text.find_first_not_of(" \t", at + 1), text.size()), 300);
+        std::string_view rest =
+            std::string_view(text).substr(std::min(text.find_first_not_of(" \t", at + 1), text.size()), 300);
         if (!rest.starts_with(keyword)) {
             continue;
         }
@@ -77,7 +78,8 @@ std::set<Path> Includes::closure(const std::vector<Path>& files, const std::vect
 }
 
 bool is_cpp_file(const Path& file) {
-    static const Strings extensions = {".cpp", ".hpp", ".h", ".inc", ".hip", ".cu", ".cuh", ".cc", ".cxx", ".hh", ".hxx", ".c", ".inl", ".ipp"};
+    static const Strings extensions = {".cpp", ".hpp", ".h",  ".inc", ".hip", ".cu",  ".cuh",
+                                       ".cc",  ".cxx", ".hh", ".hxx", ".c",   ".inl", ".ipp"};
     return contains(extensions, file.extension().native());
 }
 
@@ -85,19 +87,22 @@ bool is_prose(const Path& file) {
     static const Strings extensions = {".md", ".rst", ".png", ".jpg", ".svg", ".pdf", ".cff", ".pyc"};
     static const Strings names = {"LICENSE", "Jenkinsfile", "CODEOWNERS"};
     const std::string name = file.filename();
-    return contains(extensions, file.extension().native()) || contains(names, name) || name.starts_with('.') || name.starts_with("Dockerfile");
+    return contains(extensions, file.extension().native()) || contains(names, name) || name.starts_with('.') ||
+           name.starts_with("Dockerfile");
 }
 
 std::vector<Path> generator_files(const Path& script) {
     std::vector<Path> files{script};
     std::error_code unreadable;
-    for (fs::recursive_directory_iterator entry(script.parent_path(), unreadable), end; entry != end; entry.increment(unreadable)) {
+    for (fs::recursive_directory_iterator entry(script.parent_path(), unreadable), end; entry != end;
+         entry.increment(unreadable)) {
         const Path& path = entry->path();
         if (entry->is_directory(unreadable)) {
             if (path.filename().native().starts_with('.') || fs::exists(path / "CMakeCache.txt", unreadable)) {
                 entry.disable_recursion_pending();
             }
-        } else if (!is_cpp_file(path) && !is_prose(path) && path.filename() != "CMakeLists.txt" && path.extension() != ".sh") {
+        } else if (!is_cpp_file(path) && !is_prose(path) && path.filename() != "CMakeLists.txt" &&
+                   path.extension() != ".sh") {
             files.push_back(path);
         }
     }

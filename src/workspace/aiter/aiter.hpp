@@ -15,12 +15,13 @@ Resolution resolve_script(const Checkout& checkout, const Request& request);
 
 struct ScriptRun {
     Command command;
-    Strings stale; ///< the modules that were removed, and that the script will build again
+    Strings stale;                      ///< the modules that were removed, and that the script will build again
     std::unique_ptr<host::Lease> lease; ///< keeps other runs out of the JIT folder; hold it until the command ends
 };
 
 /// Syncs aiter and CK to the host and removes the stale modules there. Throws Error with Status::environment where a
 /// module needs CK and there is none.
-ScriptRun prepare_script(host::Host& host, const Checkout& checkout, const Resolution& resolution, const std::string& gpu);
+ScriptRun prepare_script(host::Host& host, const Checkout& checkout, const Resolution& resolution,
+                         const std::string& gpu);
 
 } // namespace ckit::workspace::aiter

@@ -17,7 +17,8 @@ std::vector<Path> tuned_tables(const Path& root, const std::string& description)
     std::string variable;
     std::string path;
     if (RE2::PartialMatch(description, table, &variable) &&
-        RE2::PartialMatch(read_file(root / "aiter/jit/core.py"), "\"" + variable + R"(",\s*f"\{\w+\}/([\w./]+))", &path)) {
+        RE2::PartialMatch(read_file(root / "aiter/jit/core.py"), "\"" + variable + R"(",\s*f"\{\w+\}/([\w./]+))",
+                          &path)) {
         return {root / path};
     }
     return {};
@@ -39,7 +40,9 @@ bool Modules::needs_ck(const std::string& module) const {
 }
 
 std::optional<std::string> Modules::owner(const std::string& library) const {
-    const auto bare = [](const std::string& name) { return name.substr(name.starts_with(prefix) ? prefix.size() : 0) + "_"; };
+    const auto bare = [](const std::string& name) {
+        return name.substr(name.starts_with(prefix) ? prefix.size() : 0) + "_";
+    };
     std::optional<std::string> longest;
     for (const auto& [module, description] : config_.items()) {
         if (bare(library).starts_with(bare(module)) && module.size() > longest.value_or("").size()) {
@@ -52,11 +55,12 @@ std::optional<std::string> Modules::owner(const std::string& library) const {
 /// The values are Python expressions such as f'{CK_DIR}/example/ck_tile/01_fmha'.
 std::vector<Path> Modules::paths_in(const Json& value) const {
     static const RE2 path(R"(\{(\w+_DIR)\}/([\w./-]+))");
-    const std::map<std::string, Path> folders = {{"AITER_CSRC_DIR", checkout_.root / "csrc"},
-                                                 {"AITER_GRADLIB_DIR", checkout_.root / "gradlib"},
-                                                 {"AITER_META_DIR", checkout_.root},
-                                                 {"AITER_ROOT_DIR", checkout_.root},
-                                                 {"CK_DIR", checkout_.ck.value_or(checkout_.root / "3rdparty/composable_kernel")}};
+    const std::map<std::string, Path> folders = {
+        {"AITER_CSRC_DIR", checkout_.root / "csrc"},
+        {"AITER_GRADLIB_DIR", checkout_.root / "gradlib"},
+        {"AITER_META_DIR", checkout_.root},
+        {"AITER_ROOT_DIR", checkout_.root},
+        {"CK_DIR", checkout_.ck.value_or(checkout_.root / "3rdparty/composable_kernel")}};
     const std::string text = to_text(value);
     std::vector<Path> paths;
     re2::StringPiece rest = text;
@@ -74,7 +78,8 @@ const std::set<Path>& Modules::inputs(const std::string& module) {
         return known->second;
     }
     const Json& description = config_[module];
-    std::vector<Path> folders = paths_in({"{AITER_CSRC_DIR}/include {CK_DIR}/include {CK_DIR}/library/include", description.value("extra_include", Json())});
+    std::vector<Path> folders = paths_in({"{AITER_CSRC_DIR}/include {CK_DIR}/include {CK_DIR}/library/include",
+                                          description.value("extra_include", Json())});
     std::vector<Path> files = tuned_tables(checkout_.root, to_text(description));
     for (const Path& source : paths_in(description.value("srcs", Json()))) {
         std::error_code not_a_folder;

@@ -18,7 +18,9 @@ constexpr int format_version = 1;
 Strings remove_stale(host::Host& host, const Path& folder, Modules& modules, const Strings& wanted) {
     const Path record = folder / "fingerprints.json";
     const Json stored = Json::parse(host.read_file(record).value_or(""), nullptr, false);
-    const Json before = stored.is_object() && stored.value("version", 0) == format_version ? stored.value("modules", Json::object()) : Json::object();
+    const Json before = stored.is_object() && stored.value("version", 0) == format_version
+                            ? stored.value("modules", Json::object())
+                            : Json::object();
     Json now = Json::object();
     for (const std::string& module : wanted) {
         now[module] = modules.fingerprint(module);
@@ -40,28 +42,32 @@ Strings remove_stale(host::Host& host, const Path& folder, Modules& modules, con
     if (!stale.empty()) {
         host.output({.arguments = removal});
     }
-    host.write_file(record, to_text({{"version", format_version}, {"modules", now}}));
+    host.write_file(record, ckit::to_text({{"version", format_version}, {"modules", now}}));
     return {stale.begin(), stale.end()};
 }
 
 /// aiter's own CI runs its tests as scripts. A few do nothing that way, and are for pytest.
 Strings launcher_of(const std::string& text) {
-    const bool is_for_pytest = contains(text, "import pytest") && !contains(text, "__main__") && !contains(text, "parse_args");
+    const bool is_for_pytest =
+        contains(text, "import pytest") && !contains(text, "__main__") && !contains(text, "parse_args");
     return is_for_pytest ? Strings{"python3", "-m", "pytest"} : Strings{"python3"};
 }
 
 } // namespace
 
-ScriptRun prepare_script(host::Host& host, const Checkout& checkout, const Resolution& resolution, const std::string& gpu) {
+ScriptRun prepare_script(host::Host& host, const Checkout& checkout, const Resolution& resolution,
+                         const std::string& gpu) {
     require_known_gpu_target(checkout, gpu);
     Modules modules(checkout);
-    const auto needy = std::ranges::find_if(resolution.modules, [&](const auto& module) { return modules.needs_ck(module); });
+    const auto needy =
+        std::ranges::find_if(resolution.modules, [&](const auto& module) { return modules.needs_ck(module); });
     if (!checkout.ck && needy != resolution.modules.end()) {
         throw Error(Status::environment, *needy + " is built from Composable Kernel, and this aiter checkout has none",
                     "run `git submodule update --init 3rdparty/composable_kernel`, or set CK_DIR to a CK checkout");
     }
     const Path root = host.sync(checkout.root);
-    const Path folder = host.cache_directory() / "aiter" / fmt::format("{}-{}", gpu, short_hash(root.string() + "\n" + checkout.ck.value_or("").string()));
+    const Path folder = host.cache_directory() / "aiter" /
+                        fmt::format("{}-{}", gpu, short_hash(root.string() + "\n" + checkout.ck.value_or("").string()));
     host.output({.arguments = {"mkdir", "-p", folder}});
 
     ScriptRun run{.lease = host.lock(folder / "ckit.lock", [] {})};
@@ -71,7 +77,6 @@ ScriptRun prepare_script(host::Host& host, const Checkout& checkout, const Resol
                    .directory = root,
                    .environment = {{"GPU_ARCHS", gpu},
                                    {"AITER_JIT_DIR", folder},
-                                   {"AITER_REBUILD", "0"},
                                    {"PYTHONPATH", root.string() + (own_path ? ":" + *own_path : "")}},
                    .work = Work::gpu};
     if (checkout.ck) {

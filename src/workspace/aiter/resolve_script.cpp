@@ -15,8 +15,8 @@ using namespace request;
 Entry entry_of(const std::string& script) {
     const Path below = Path(script).lexically_relative("op_tests");
     const std::string top = below.has_parent_path() ? below.begin()->string() : "";
-    Entry entry = make_entry(top + " " + join(vocabulary().words_of_identifier(below.stem().string()), " "), TargetKind::script,
-                             "aiter " + below.parent_path().string());
+    Entry entry = make_entry(top + " " + join(vocabulary().words_of_identifier(below.stem().string()), " "),
+                             TargetKind::script, "aiter " + below.parent_path().string());
     entry.name = script;
     entry.genre = Genre::test;
     return entry;
@@ -38,8 +38,9 @@ public:
         Resolution result{.kind = TargetKind::script, .gpu = intent.gpu, .notices = respell(sentence, entries_)};
 
         const bool is_named = entries_.size() == 1 && words.size() < split(request.text).size();
-        std::vector<Reading> ranked = is_named ? std::vector{read_name(entries_[0], sentence)}
-                                               : rank(entries_, sentence, intent, [this](Reading& any) { refine(any); });
+        std::vector<Reading> ranked = is_named
+                                          ? std::vector{read_name(entries_[0], sentence)}
+                                          : rank(entries_, sentence, intent, [this](Reading& any) { refine(any); });
         result.candidates = candidates_of(ranked);
         if (ranked.empty() && is_narrowed_) {
             std::ranges::transform(entries_, std::back_inserter(result.candidates), &Entry::name);

@@ -81,7 +81,8 @@ void Package::add_file(const Path& file) {
             // The line goes on with whatever is open.
         } else if (RE2::Consume(&rest, definition, &name)) {
             RE2::PartialMatch(decorators, binding, &module);
-            const Function function{file, std::exchange(decorators, ""), constants.contains(module) ? constants[module] : module};
+            const Function function{file, std::exchange(decorators, ""),
+                                    constants.contains(module) ? constants[module] : module};
             open = &functions_.emplace(name, function)->second.text;
         } else {
             open = nullptr;

@@ -50,7 +50,8 @@ std::vector<ListOption> list_options(const Entry& entry) {
 Strings extended(const ListOption& option, const std::string& current, const Strings& added) {
     Strings values = split(current, ";");
     const std::size_t before = values.size();
-    std::ranges::copy_if(option.order, std::back_inserter(values), [&](const auto& value) { return contains(added, value) && !contains(values, value); });
+    std::ranges::copy_if(option.order, std::back_inserter(values),
+                         [&](const auto& value) { return contains(added, value) && !contains(values, value); });
     return values.size() == before || current == "all" ? Strings{}
                                                        : Strings{"-D" + option.entry->name + "=" + join(values, ";")};
 }

@@ -166,7 +166,8 @@ void Catalog::widen() {
             if (cmake::is_within(target.folder, folder) && target.type == TargetType::executable) {
                 return true;
             }
-            has_libraries = has_libraries || (cmake::is_within(target.folder, folder) && target.type == TargetType::library);
+            has_libraries =
+                has_libraries || (cmake::is_within(target.folder, folder) && target.type == TargetType::library);
         }
         return !has_libraries;
     };
@@ -200,7 +201,8 @@ Enabling Catalog::enabling(const Entry& entry) {
             gpus.emplace_back(first + gpu);
         }
     }
-    const auto gpu = std::ranges::find_if(gpus, [&](const auto& any) { return exists_under(entry, {project().switches, any}); });
+    const auto gpu =
+        std::ranges::find_if(gpus, [&](const auto& any) { return exists_under(entry, {project().switches, any}); });
     if (gpu == gpus.end()) {
         return {};
     }

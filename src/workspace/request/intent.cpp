@@ -22,7 +22,8 @@ bool take_any(Sentence& sentence, const Strings& words) {
 std::optional<Genre> take_genre(Sentence& sentence) {
     const bool opens_with_benchmark = sentence.word(0) == "benchmark" || sentence.word(0) == "tune";
     const bool names_profiler = take_any(sentence, {"profiler"});
-    const bool profiles = take_any(sentence, {"profile", "profiling", "tune", "best", "fastest"}) || opens_with_benchmark;
+    const bool profiles =
+        take_any(sentence, {"profile", "profiling", "tune", "best", "fastest"}) || opens_with_benchmark;
     const bool example = take_any(sentence, {"example"});
     const bool test = take_any(sentence, {"test"});
     const bool library = take_any(sentence, {"instance"});

@@ -7,8 +7,8 @@ namespace {
 
 /// Words that may stand between a label and its number: "a batch size of 4".
 bool is_link(const std::string& word) {
-    static const Strings links = {"of",     "is",  "to",    "size", "count", "length", "value",
-                                  "factor", "set", "equal", "dim", "dimension", "a",    "an",    "the"};
+    static const Strings links = {"of",  "is",    "to",  "size",      "count", "length", "value", "factor",
+                                  "set", "equal", "dim", "dimension", "a",     "an",     "the"};
     return contains(links, word);
 }
 

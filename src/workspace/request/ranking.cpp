@@ -120,7 +120,8 @@ Strings respell(Sentence& sentence, const std::deque<Entry>& entries) {
         } else if (sentence.is_telling(index) && word.size() > 5 && !known.contains(word)) {
             const auto& operations = vocabulary().operations;
             const auto meant = std::ranges::find_if(operations, [&](const std::string& other) {
-                return other.size() > 6 && known.contains(other) && edit_distance(word, other) == 1 && !word.starts_with(other) && word != "batches";
+                return other.size() > 6 && known.contains(other) && edit_distance(word, other) == 1 &&
+                       !word.starts_with(other) && word != "batches";
             });
             if (meant != operations.end() && !operations.contains(word)) {
                 notices.push_back(fmt::format("read '{}' as '{}'", tokens[index].text, *meant));
@@ -143,7 +144,8 @@ Reading read_name(const Entry& entry, const Sentence& sentence) {
             reading.anchored = reading.anchored || (!is_variant(word) && !known.fillers.contains(word));
         } else if (!known.plain.contains(word)) {
             // A mix of data types is meant only by one who names them all.
-            const bool is_light = is_variant(word) && !(known.data_types.contains(word) && std::exchange(has_type, true));
+            const bool is_light =
+                is_variant(word) && !(known.data_types.contains(word) && std::exchange(has_type, true));
             reading.name_cost += is_light ? price::unsaid_variant : price::unsaid_word;
         }
     }
@@ -179,14 +181,17 @@ std::vector<Reading> rank(const std::deque<Entry>& entries, const Sentence& sent
     std::size_t untyped = 0;
     for (std::size_t index = 0; index < readings.size(); ++index) {
         Reading& reading = readings[index];
-        if ((index < max_refined || reading.entry->words.empty() || (!has_data_type(reading) && ++untyped <= max_refined / 2)) &&
+        if ((index < max_refined || reading.entry->words.empty() ||
+             (!has_data_type(reading) && ++untyped <= max_refined / 2)) &&
             !reading.sentence.unused().empty()) {
             refine(reading);
             price_reading(reading, intent);
         }
     }
     // "The tests" is no answer to a request that says more of them.
-    std::erase_if(readings, [](const Reading& reading) { return reading.entry->words.empty() && !reading.sentence.unused().empty(); });
+    std::erase_if(readings, [](const Reading& reading) {
+        return reading.entry->words.empty() && !reading.sentence.unused().empty();
+    });
     sort_by_cost(readings);
     return readings;
 }
@@ -204,7 +209,7 @@ bool is_settled(const std::vector<Reading>& ranked, const Intent& intent) {
     // A word that was not understood may be the one that tells them apart.
     const double margin = price::margin + (best.sentence.unused().empty() ? 0 : price::doubt);
     return std::all_of(ranked.begin() + 1, ranked.end(), [&](const Reading& other) {
-        const bool outspelt = is_exact(best) && (!is_exact(other) || other.disorder > best.disorder);
+        const bool outspelt = is_exact(best) && (!is_exact(other) || other.cost > best.cost);
         return other.cost >= best.cost + margin ||
                (outspelt && (intent.genre || other.entry->genre == best.entry->genre));
     });

@@ -22,10 +22,10 @@ using namespace request;
 class Resolver {
 public:
     Resolver(const Checkout& checkout, const Request& request)
-        : checkout_(checkout), request_(request),  text_(request.text),
-          own_args_(request.args), preset_(take_preset(text_, preset_names(checkout, text_))), sentence_(text_),
-          intent_(take_intent(sentence_)), variables_(spoken_variables()),
-          catalog_(checkout, variables_, intent_.gpu ? Strings{} : request.configured) {}
+        : checkout_(checkout), request_(request), text_(request.text), own_args_(request.args),
+          preset_(take_preset(text_, preset_names(checkout, text_))), sentence_(text_), intent_(take_intent(sentence_)),
+          variables_(spoken_variables()), catalog_(checkout, variables_, intent_.gpu ? Strings{} : request.configured) {
+    }
 
     Resolution resolve() {
         if (std::optional<Reading> named = read_exact_name()) {
@@ -52,7 +52,8 @@ private:
     static Strings preset_names(const Checkout& checkout, const std::string& text) {
         Strings names;
         if (contains(to_lower(text), "preset")) {
-            std::ranges::transform(cmake::read_presets(checkout.source), std::back_inserter(names), [](const auto& preset) { return preset.first; });
+            std::ranges::transform(cmake::read_presets(checkout.source), std::back_inserter(names),
+                                   [](const auto& preset) { return preset.first; });
         }
         return names;
     }
@@ -275,7 +276,7 @@ private:
 
     const Checkout& checkout_;
     const Request& request_;
-    
+
     std::string text_;
     Strings own_args_;
     std::optional<std::string> preset_;
@@ -292,7 +293,8 @@ Resolution resolve(const Checkout& checkout, const Request& request) {
     if (trim(request.text).empty()) {
         throw Error(Status::usage, "the request is empty", "name a target, or say what to run: \"tile gemm m=256\"");
     }
-    return checkout.layout == Layout::aiter ? aiter::resolve_script(checkout, request) : Resolver(checkout, request).resolve();
+    return checkout.layout == Layout::aiter ? aiter::resolve_script(checkout, request)
+                                            : Resolver(checkout, request).resolve();
 }
 
 } // namespace ckit::workspace

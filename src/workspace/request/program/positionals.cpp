@@ -224,7 +224,8 @@ private:
         };
         // A program that starts the shared parser one place early takes the rank for G too, and ignores a last value.
         const auto start = parse_integer(*survey_.convolution);
-        const bool starts_early = start ? *start < std::ssize(form) + static_cast<int>(entry_.first_argument) : !contains(*survey_.convolution, "+");
+        const bool starts_early = start ? *start < std::ssize(form) + static_cast<int>(entry_.first_argument)
+                                        : !contains(*survey_.convolution, "+");
         for (std::size_t which = starts_early ? 2 : 1; which <= 4; ++which) {
             add(std::string(1, " GNKC"[which]), which);
         }

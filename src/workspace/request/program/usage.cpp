@@ -56,7 +56,9 @@ std::vector<Choice> enumerated_choices(std::string_view code, std::string_view s
     for (std::string name, number; RE2::FindAndConsume(&rest, enumerator, &name, &number); ++next) {
         next = parse_integer(number.substr(0, 9)).value_or(next);
         const auto said = std::ranges::find(described, std::to_string(next), &Choice::value);
-        all.push_back({std::to_string(next), said == described.end() || !vocabulary().data_types_in(name).empty() ? name : name + " " + said->meaning});
+        all.push_back({std::to_string(next), said == described.end() || !vocabulary().data_types_in(name).empty()
+                                                 ? name
+                                                 : name + " " + said->meaning});
         if (compared.contains(name)) {
             handled.push_back(all.back());
         }
