@@ -64,32 +64,51 @@ void count_lanes(Wave& wave, const Instruction& instruction) {
     merge(wave.vector[instruction.result.value], ramp(old[std::countr_zero(active) % lane_count], 0), active);
 }
 
+/// What the lanes have read, as one stream of elements. Those of less than a byte are widened to one.
+template <unsigned bits, typename Element, std::size_t count>
+CKIT_INLINE void line_up(const Lanes* read, std::array<Element, count>& elements) {
+    constexpr unsigned registers = count * bits / (32 * lane_count);
+    std::uint32_t stream[registers * lane_count + 1];
+    for (unsigned lane = 0; lane < lane_count; ++lane) {
+        for (unsigned at = 0; at < registers; ++at) {
+            stream[registers * lane + at] = read[at][lane];
+        }
+    }
+    if constexpr (bits >= 8) {
+        std::memcpy(elements.data(), stream, sizeof elements);
+    } else {
+        stream[registers * lane_count] = 0;
+        for (unsigned at = 0; at < count; ++at) {
+            const std::uint32_t* const first = &stream[at * bits / 32];
+            elements[at] = (first[0] | std::uint64_t{first[1]} << 32) >> (at * bits % 32) & ((1U << bits) - 1);
+        }
+    }
+}
+
 /// The elements that 16 lanes read, in order, are dealt out to those lanes in turn. The source is FlyDSL's layouts.
 template <unsigned bits>
 CKIT_INLINE void read_transposed(Wave& wave, const Instruction& instruction) {
     constexpr unsigned registers = bits == 6 ? 3 : 2;
-    constexpr unsigned elements = 32 * registers / bits;
-    Lanes read[registers + 1] = {};
+    constexpr unsigned per_lane = 32 * registers / bits;
+    Lanes read[registers] = {};
     Request request = request_of(wave, instruction, Space::lds);
     request.result = read;
     request.near(instruction.immediate, address_of(wave, instruction));
+    std::array<std::conditional_t<bits == 16, std::uint16_t, std::uint8_t>, per_lane * lane_count> elements;
+    line_up<bits>(read, elements);
 
-    Lanes dealt[registers + 1] = {};
-    for (unsigned element = 0; element < elements; ++element) {
-        for (unsigned lane = 0; lane < lane_count; ++lane) {
-            const unsigned number = 16 * element + lane % 16;
-            const unsigned from_lane = lane / 16 * 16 + number / elements;
-            const unsigned from = number % elements * bits;
-            const unsigned to = element * bits;
-            const std::uint64_t window = read[from / 32][from_lane] | std::uint64_t{read[from / 32 + 1][from_lane]}
-                                                                          << 32;
-            const std::uint64_t placed = (window >> (from % 32) & ((1U << bits) - 1)) << (to % 32);
-            dealt[to / 32][lane] |= static_cast<std::uint32_t>(placed);
-            dealt[to / 32 + 1][lane] |= static_cast<std::uint32_t>(placed >> 32);
-        }
-    }
     for (unsigned at = 0; at < registers; ++at) {
-        merge(wave.vector[instruction.result.value + at], dealt[at], wave.exec());
+        Lanes dealt{};
+        for (unsigned item = 32 * at / bits; item * bits < 32 * (at + 1); ++item) {
+            const int shift = static_cast<int>(item * bits - 32 * at);
+            for (unsigned first = 0; first < lane_count; first += 16) {
+                for (unsigned lane = 0; lane < 16; ++lane) {
+                    const std::uint32_t element = elements[first * per_lane + 16 * item + lane];
+                    dealt[first + lane] |= element << std::max(shift, 0) >> std::max(-shift, 0);
+                }
+            }
+        }
+        merge(wave.vector[instruction.result.value + at], dealt, wave.exec());
     }
 }
 

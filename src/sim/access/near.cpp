@@ -37,10 +37,12 @@ CKIT_INLINE void transpose(Eight (&rows)[4]) {
 template <unsigned bytes>
 CKIT_INLINE void gather(const std::uint8_t* base, const Lanes& offsets, Lanes* to) {
     if constexpr (bytes <= 4) {
-#pragma GCC unroll 2
-        for (unsigned lane = 0; lane < lane_count; lane += 4) {
+        // Gathered into a vector of the narrow type, which the CPU fills straight from memory.
+        using Narrow [[gnu::vector_size(8 * bytes)]] = Unsigned<bytes>;
+        for (unsigned lane = 0; lane < lane_count; lane += 8) {
             const auto at = [&](unsigned next) { return read_bytes<Unsigned<bytes>>(base + offsets[lane + next]); };
-            reinterpret_cast<Four&>((*to)[lane]) = Four{at(0), at(1), at(2), at(3)};
+            const Narrow values{at(0), at(1), at(2), at(3), at(4), at(5), at(6), at(7)};
+            reinterpret_cast<Eight&>((*to)[lane]) = __builtin_convertvector(values, Eight);
         }
     } else {
         for (unsigned lane = 0; lane < lane_count; lane += 8) {

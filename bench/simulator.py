@@ -1,0 +1,141 @@
+#!/usr/bin/env python3
+"""Measures the simulator's speed and memory, each figure beside its baseline in the same run.
+
+usage: bench/simulator.py [--threads N] [--ck PROGRAM ...]
+Needs `ninja -C build ckit stand_in bench_native`. A PROGRAM is CK's tile_example_gemm_basic or example_gemm_xdl_fp16,
+built for gfx942. Run it on an idle machine: the figures are times on the clock.
+"""
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+GEMM_SIZE = 2048
+ELEMENTS = 1 << 23
+MB = 1 << 20
+
+# For each of CK's programs: its arguments for one timed, unchecked GEMM, and where it prints the mean time.
+CK_PROGRAMS = {
+    "tile_example_gemm_basic": ([f"-{axis}={GEMM_SIZE}" for axis in "mnk"] + ["-v=0"], r"Running time: ([\d.]+)ms"),
+    "example_gemm_xdl_fp16": (["0", "1", "1"] + [str(GEMM_SIZE)] * 6, r"Perf: ([\d.]+) ms"),
+}
+
+
+@dataclass
+class Run:
+    output: str
+    seconds: float
+    peak_bytes: int
+
+
+class Bench:
+    def __init__(self, build: Path, scratch: Path) -> None:
+        self.build = build
+        self.scratch = scratch
+        self.native = build / "bench/bench_native"
+        self.kernels = self.compile("kernels")
+
+    def compile(self, name: str) -> Path:
+        source = ROOT / f"bench/simulator/{name}.hip"
+        command = [self.build / "bin/ckit", "run", "--json", "--sim", "--gpu", "gfx942", source, "--", "none"]
+        return Path(json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout)["program"])
+
+    def run(self, program: Path, *words: object, threads: int = 1) -> Run:
+        environment = {
+            **os.environ,
+            "LD_LIBRARY_PATH": str(self.build / "lib/ckit"),
+            "CKIT_SIM_GPU": "gfx942",
+            "CKIT_SIM_THREADS": str(threads),
+            "OPENBLAS_NUM_THREADS": str(threads),
+        }
+        log = self.scratch / "output"
+        with log.open("w") as output:
+            start = time.perf_counter()
+            child = subprocess.Popen([program, *map(str, words)], env=environment, stdout=output)
+            _, status, usage = os.wait4(child.pid, 0)
+            seconds = time.perf_counter() - start
+        if status != 0:
+            raise SystemExit(f"{program.name} {' '.join(map(str, words))} failed:\n{log.read_text()}")
+        return Run(log.read_text(), seconds, usage.ru_maxrss * 1024)
+
+    def best_time(self, program: Path, work: str, size: int, threads: int = 1) -> float:
+        return float(self.run(program, work, size, threads=threads).output.split()[0])
+
+
+def show(work: str, figure: str, detail: str) -> None:
+    print(f"{work:<44} {figure:>16}   {detail}", flush=True)
+
+
+def measure_gemms(bench: Bench, threads: int, ck_programs: list[Path]) -> None:
+    def show_beside_openblas(name: str, seconds: float) -> None:
+        blas = bench.best_time(bench.native, "gemm", GEMM_SIZE, threads)
+        show(name, f"{blas / seconds:.0%} of sgemm", f"{seconds:.3f} s, OpenBLAS {blas:.3f} s; threads: {threads}")
+
+    show_beside_openblas("fp16 GEMM 2048³, ours", bench.best_time(bench.kernels, "gemm", GEMM_SIZE, threads))
+    for program in ck_programs:
+        words, pattern = CK_PROGRAMS[program.name]
+        milliseconds = re.findall(pattern, bench.run(program, *words, threads=threads).output)[0]
+        show_beside_openblas(f"fp16 GEMM 2048³, {program.name}", float(milliseconds) / 1000)
+
+
+def measure_loops(bench: Bench) -> None:
+    for work in ("softmax", "silu", "axpy"):
+        simulated, native = (bench.best_time(program, work, ELEMENTS) for program in (bench.kernels, bench.native))
+        show(f"{work}, {ELEMENTS:,} floats", f"{simulated / native:.1f}× native", f"{simulated:.3f} s, {native:.3f} s")
+
+
+def measure_scaling(bench: Bench) -> None:
+    for work, size in (("gemm", GEMM_SIZE), ("softmax", ELEMENTS)):
+        one, two = (bench.best_time(bench.kernels, work, size, threads) for threads in (1, 2))
+        show(f"two threads against one, {work}", f"{one / two:.2f}×", f"{one:.3f} s, {two:.3f} s")
+
+
+def measure_start(bench: Bench) -> None:
+    program = bench.compile("thousand")
+    whole, idle = (min(bench.run(program, *words).seconds for _ in range(5)) for words in ([], ["idle"]))
+    show("start to end, one of 1,000 kernels", f"{whole:.3f} s", f"{idle:.3f} s without a launch")
+
+
+def measure_memory(bench: Bench, threads: int) -> None:
+    cases = [("axpy", size, 12 * size) for size in (ELEMENTS, 10 * ELEMENTS)]
+    cases += [("gemm", size, 8 * size * size) for size in (GEMM_SIZE, 4480)]  # ten times the work
+    for work, size, own_bytes in cases:
+        extra = bench.run(bench.kernels, work, size, threads=threads).peak_bytes - own_bytes
+        show(f"memory above its own, {work} {size:,}", f"{extra // MB} MB", f"its own: {own_bytes // MB} MB")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parts = ["gemm", "loops", "scaling", "start", "memory"]
+    parser.add_argument("--build", type=Path, default=ROOT / "build")
+    parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
+    parser.add_argument("--ck", type=Path, nargs="*", default=[], metavar="PROGRAM")
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    options = parser.parse_args()
+    for program in options.ck:
+        if program.name not in CK_PROGRAMS:
+            parser.error(f"{program} is none of {', '.join(CK_PROGRAMS)}")
+
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(options.build.resolve(), Path(scratch))
+        if "gemm" in options.only:
+            measure_gemms(bench, options.threads, options.ck)
+        if "loops" in options.only:
+            measure_loops(bench)
+        if "scaling" in options.only:
+            measure_scaling(bench)
+        if "start" in options.only:
+            measure_start(bench)
+        if "memory" in options.only:
+            measure_memory(bench, options.threads)
+
+
+if __name__ == "__main__":
+    main()
