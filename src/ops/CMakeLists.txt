@@ -1,5 +1,5 @@
 set(rows)
-foreach(folder host toolchain triage workspace explore profile port lint review workflow)
+foreach(folder host toolchain triage workspace explore profile port lint review workflow setup)
     if(TARGET ckit_${folder})
         list(APPEND rows ${folder})
     endif()

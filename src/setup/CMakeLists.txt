@@ -1,0 +1,1 @@
+ckit_folder(setup USES support)
