@@ -23,9 +23,13 @@ public:
     void set(unsigned place, bool member) {
         const std::uint64_t bit = std::uint64_t{1} << (place % 64);
         words_[place / 64] = member ? words_[place / 64] | bit : words_[place / 64] & ~bit;
+        folded_ |= member ? bit : 0;
     }
 
     bool meets(const RegisterSet& other) const {
+        if ((folded_ & other.folded_) == 0) {
+            return false;
+        }
         std::uint64_t common = 0;
         for (std::size_t word = 0; word < words_.size(); ++word) {
             common |= words_[word] & other.words_[word];
@@ -37,10 +41,12 @@ public:
         for (std::size_t word = 0; word < words_.size(); ++word) {
             words_[word] |= other.words_[word];
         }
+        folded_ |= other.folded_;
         return *this;
     }
 
 private:
+    std::uint64_t folded_ = 0; ///< has every bit that any word ever had, which settles most questions at once
     std::array<std::uint64_t, (vreg::count + sreg::count + 63) / 64> words_{};
 };
 
@@ -61,6 +67,7 @@ struct Facts {
     bool overwrites_source = false;
     bool in_vmcnt = false;
     bool in_lgkmcnt = false;
+    bool is_counted = false; ///< it raises a wait counter, or waits for one
     bool compares = false;
     bool polls = false;       ///< a load or an atomic that waits in a loop for a flag
     bool accumulates = false; ///< an atomic sum

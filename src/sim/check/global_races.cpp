@@ -8,8 +8,19 @@ namespace ckit::sim::check {
 namespace {
 
 constexpr std::uint8_t last_phase = 255;
+constexpr unsigned whole = 0xf;
 constexpr std::array present_verbs = {"reads", "writes", "atomically writes"};
 constexpr std::array past_verbs = {"read", "wrote", "atomically wrote"};
+
+template <typename T>
+T load(T& cell) {
+    return std::atomic_ref(cell).load(std::memory_order_acquire);
+}
+
+template <typename T>
+void store(T& cell, T value) {
+    std::atomic_ref(cell).store(value, std::memory_order_release);
+}
 
 Shadow::Use use_of(const Facts& facts, const Access& access) {
     if (access.kind == AccessKind::load) {
@@ -28,160 +39,177 @@ std::string workgroup_name(const Dispatch& dispatch, std::uint64_t number) {
 
 GlobalRaces::GlobalRaces(Reporter& reporter, const Workgroup& group, GridOrder& order, const FactsTable& facts)
     : reporter_(reporter), group_(group), order_(order), facts_(facts), serial_(order.first_serial + group.number),
-      workgroup_count_(group.dispatch->workgroup_count()) {}
+      dispatch_(group.dispatch->number + 1), workgroup_count_(group.dispatch->workgroup_count()) {}
 
-GlobalRaces::Stamp GlobalRaces::load(const Piece& piece, Shadow::Use use) {
-    return std::bit_cast<Stamp>(
-        std::atomic_ref(piece.shadow->stamps(use)[piece.dword]).load(std::memory_order_acquire));
-}
-
-std::uint32_t GlobalRaces::value_of(const Piece& piece) {
+std::uint32_t GlobalRaces::value_of(const Piece& piece, unsigned bytes) {
     const auto* data = reinterpret_cast<const volatile std::uint8_t*>(piece.shadow->address + 4 * piece.dword);
     std::uint32_t value = 0;
-    for_each_lane(piece.bytes, [&](unsigned byte) { value |= std::uint32_t{data[byte]} << (8 * byte); });
+    for_each_lane(piece.bytes & bytes, [&](unsigned byte) { value |= std::uint32_t{data[byte]} << (8 * byte); });
     return value;
 }
 
-bool GlobalRaces::is_current(Stamp stamp) const {
-    return stamp.workgroup - order_.first_serial < workgroup_count_;
-}
-
-bool GlobalRaces::is_rival(Stamp stamp, const Piece& piece) const {
-    return is_current(stamp) && ((stamp.workgroup == serial_ ? stamp.shared : stamp.bytes) & piece.bytes) != 0;
+bool GlobalRaces::is_rival(Stamp stamp, unsigned bytes) const {
+    return is_current(stamp) && ((stamp.workgroup() == serial_ ? stamp.shared() : stamp.bytes()) & bytes) != 0;
 }
 
 bool GlobalRaces::is_ordered(Stamp stamp) const {
-    if (acquired_ == 0 || stamp.workgroup == serial_) { // the rival's own stamp was not kept
+    if (acquired_ == 0 || stamp.workgroup() == serial_) { // the rival's own stamp was not kept
         return acquired_ != 0;
     }
-    GridOrder::Releases& releases = order_.releases[stamp.workgroup - order_.first_serial];
-    return std::atomic_ref(releases.count).load() > stamp.phase &&
-           std::atomic_ref(releases.first_time).load() <= acquired_;
+    GridOrder::Releases& releases = order_.releases[stamp.workgroup() - order_.first_serial];
+    return load(releases.count) > stamp.phase() && load(releases.first_time) <= acquired_;
 }
 
-GlobalRaces::Stamp GlobalRaces::stamp_of(const Facts& facts, const Piece& piece) const {
-    return {serial_, facts.site, phase_, static_cast<std::uint8_t>(piece.bytes), 0};
+/// Whether the line holds nothing that this use could race with.
+bool GlobalRaces::is_clear(Shadow::Line& line, Shadow::Use use) const {
+    for (const Shadow::Use other : {Shadow::read, Shadow::atomic, Shadow::write}) {
+        const bool matters = other != use || use == Shadow::write;
+        if (matters && (is_rival({load(line.stamps[other])}, whole) || load(line.dwords_used[other]) == dispatch_)) {
+            return false;
+        }
+    }
+    return true;
 }
 
-void GlobalRaces::access(const Facts& facts, const Access& access, Shadow& shadow, LaneMask lanes) {
+GlobalRaces::Stamp GlobalRaces::find_rival(const Piece& piece, Shadow::Use use) const {
+    Shadow::Line& line = piece.line();
+    if (load(line.dwords_used[use]) == dispatch_) {
+        const Stamp stamp{load(piece.shadow->dword_stamp(use, piece.dword))};
+        if (is_rival(stamp, piece.bytes)) {
+            return stamp;
+        }
+        if (use == Shadow::write && is_current(stamp) && (stamp.bytes() & piece.bytes) != 0) {
+            return {}; // it is later than the line's
+        }
+    }
+    const Stamp stamp{load(line.stamps[use])};
+    return is_rival(stamp, piece.bytes) ? stamp : Stamp{};
+}
+
+void GlobalRaces::access(const Facts& facts, const Access& access, std::span<const Run> runs) {
     if (facts.polls || workgroup_count_ == 1) {
         return;
     }
+    own_stamp_ = std::uint64_t{serial_} << 32 | std::uint64_t{facts.site} << 16 | std::uint64_t{phase_} << 8;
     const Shadow::Use use = use_of(facts, access);
-    const std::uint64_t now = group_.dispatch->number + 1;
-    if (shadow.last_dispatch[use] != now) {
-        shadow.last_dispatch[use] = now;
-    }
-    // Most allocations are only read or only written, and then the other uses' stamps are not touched at all.
-    const bool check_others = shadow.last_dispatch[(use + 1) % 3] == now || shadow.last_dispatch[(use + 2) % 3] == now;
-
-    for_each_lane(lanes, [&](unsigned lane) {
-        const std::uint64_t offset = (*access.addresses)[lane] - shadow.address;
-        if (access.bytes > 16) { // a scalar load
-            for (std::uint64_t dword = offset / 4; dword < (offset + access.bytes) / 4; ++dword) {
-                share(facts, {&shadow, dword, 0xf}, use, check_others);
-            }
-            return;
-        }
-        std::uint64_t dword = offset / 4;
-        for (unsigned bytes = ((1U << access.bytes) - 1) << (offset % 4); bytes != 0; bytes >>= 4) {
-            const Piece piece{&shadow, dword++, bytes & 0xf};
-            if (use == Shadow::write) {
-                begin_store(piece, check_others);
-            } else {
-                share(facts, piece, use, check_others);
-            }
-        }
-    });
-}
-
-/// For reads and atomics, which any number of workgroups may make together.
-void GlobalRaces::share(const Facts& facts, const Piece& piece, Shadow::Use use, bool check_others) {
-    const Stamp first = load(piece, use);
-    Stamp stamp = first;
-    if (!is_current(first)) {
-        stamp = stamp_of(facts, piece);
-    } else if (first.workgroup == serial_) {
-        stamp.bytes |= piece.bytes;
-    } else {
-        stamp.shared |= first.bytes & piece.bytes;
-    }
-    if (std::bit_cast<std::uint64_t>(stamp) != std::bit_cast<std::uint64_t>(first)) {
-        std::atomic_ref(piece.shadow->stamps(use)[piece.dword])
-            .store(std::bit_cast<std::uint64_t>(stamp), std::memory_order_release);
-    }
-    if (check_others) {
-        // Where several workgroups wrote the same value, this may be one of them.
-        if (const Stamp write = load(piece, Shadow::write); is_rival(write, piece) && write.shared == 0) {
-            check(facts, use, piece, write, Shadow::write);
-        }
-        const Shadow::Use other_use = use == Shadow::read ? Shadow::atomic : Shadow::read;
-        if (const Stamp other = load(piece, other_use); is_rival(other, piece)) {
-            check(facts, use, piece, other, other_use);
-        }
+    for (const Run& run : runs) {
+        take_run(facts, run, use);
     }
 }
 
-void GlobalRaces::begin_store(const Piece& piece, bool check_others) {
-    const auto rival = [&](Shadow::Use use) {
-        const Stamp stamp = load(piece, use);
-        return is_rival(stamp, piece) ? stamp : Stamp{};
-    };
-    Store& store = stores_.emplace_back(Store{piece});
-    if (check_others) {
-        store.read = rival(Shadow::read);
-        store.atomic = rival(Shadow::atomic);
+void GlobalRaces::take_run(const Facts& facts, const Run& run, Shadow::Use use) {
+    Shadow& shadow = *run.shadow;
+    if (shadow.last_dispatch[use] != dispatch_) {
+        shadow.last_dispatch[use] = dispatch_;
     }
-    store.write = rival(Shadow::write);
-    if (store.write.workgroup != 0) {
-        store.old = value_of({piece.shadow, piece.dword, piece.bytes & store.write.bytes});
+    // Most allocations are only read or only written, and a read of those has nothing to look for.
+    const bool has_other_uses =
+        shadow.last_dispatch[(use + 1) % 3] == dispatch_ || shadow.last_dispatch[(use + 2) % 3] == dispatch_;
+    const bool may_race = has_other_uses || use == Shadow::write;
+
+    const std::uint64_t end = run.offset + run.size;
+    for (std::uint64_t at = run.offset; at < end;) {
+        Shadow::Line& line = shadow.lines[at / Shadow::line_bytes];
+        if (at % Shadow::line_bytes == 0 && at + Shadow::line_bytes <= end && (!may_race || is_clear(line, use))) {
+            stamp(line.stamps[use], whole, use);
+            at += Shadow::line_bytes;
+            continue;
+        }
+        if (load(line.dwords_used[use]) != dispatch_) {
+            store(line.dwords_used[use], dispatch_);
+        }
+        const unsigned size = std::min(4 - at % 4, end - at);
+        const Piece piece{&shadow, at / 4, ((1U << size) - 1) << (at % 4)};
+        if (may_race) {
+            look_for_rivals(facts, piece, use);
+        }
+        stamp(shadow.dword_stamp(use, piece.dword), piece.bytes, use);
+        at += size;
     }
+}
+
+// The write is looked at last: a workgroup that wrote a value and read it back must not be seen to have only read it.
+void GlobalRaces::look_for_rivals(const Facts& facts, const Piece& piece, Shadow::Use use) {
+    std::array<Stamp, 3> rivals;
+    for (const Shadow::Use other : {Shadow::read, Shadow::atomic, Shadow::write}) {
+        rivals[other] = other != use || use == Shadow::write ? find_rival(piece, other) : Stamp{};
+    }
+    if (!rivals[Shadow::read] && !rivals[Shadow::atomic] && !rivals[Shadow::write]) {
+        return;
+    }
+    if (use == Shadow::write) {
+        suspects_.push_back({piece, rivals, value_of(piece, rivals[Shadow::write].bytes())});
+        return;
+    }
+    if (rivals[Shadow::write].shared() != 0) {
+        rivals[Shadow::write] = {}; // several workgroups wrote that value, and this may be one of them
+    }
+    check(facts, use, piece, rivals);
+}
+
+void GlobalRaces::stamp(std::uint64_t& cell, unsigned bytes, Shadow::Use use) {
+    if (use == Shadow::write) {
+        stores_.push_back({&cell, bytes});
+        return;
+    }
+    const Stamp first{load(cell)};
+    std::uint64_t bits = own_stamp_ | bytes;
+    if (is_current(first)) {
+        bits = first.bits | (first.workgroup() == serial_ ? bytes : (first.bytes() & bytes) << 4);
+    }
+    if (bits != first.bits) {
+        store(cell, bits);
+    }
+}
+
+void GlobalRaces::stamp_store(const Store& store) const {
+    const std::atomic_ref cell(*store.cell);
+    Stamp last{cell.load(std::memory_order_relaxed)};
+    std::uint64_t bits = 0;
+    do {
+        bits = own_stamp_ | store.bytes;
+        if (last.workgroup() == serial_) {
+            bits |= last.bits & 0xff;
+        } else if (is_rival(last, store.bytes) && !is_ordered(last)) {
+            bits |= (last.bytes() & store.bytes) << 4;
+        }
+    } while (!cell.compare_exchange_weak(last.bits, bits));
 }
 
 void GlobalRaces::finish_stores(const Facts& facts) {
-    for (const auto& [piece, write, read, atomic, old] : stores_) {
-        const bool is_equal =
-            write.workgroup != 0 && old == value_of({piece.shadow, piece.dword, piece.bytes & write.bytes});
-        if ((write.workgroup | read.workgroup | atomic.workgroup) != 0 && !is_equal) {
-            check(facts, Shadow::write, piece, write, Shadow::write);
-            check(facts, Shadow::write, piece, read, Shadow::read);
-            check(facts, Shadow::write, piece, atomic, Shadow::atomic);
+    for (const auto& [piece, rivals, old] : suspects_) {
+        const Stamp write = rivals[Shadow::write];
+        if (!write || old != value_of(piece, write.bytes())) {
+            check(facts, Shadow::write, piece, rivals);
+        } else if (std::uint64_t& cell = piece.shadow->dword_stamp(Shadow::write, piece.dword); !is_current({load(cell)})) {
+            store(cell, write.bits); // it was the line's, and the stamp that follows must see it
         }
-        stamp_store(facts, piece);
     }
+    for (const Store& store : stores_) {
+        stamp_store(store);
+    }
+    suspects_.clear();
     stores_.clear();
 }
 
-void GlobalRaces::stamp_store(const Facts& facts, const Piece& piece) {
-    const std::atomic_ref cell(piece.shadow->stamps(Shadow::write)[piece.dword]);
-    std::uint64_t seen = cell.load(std::memory_order_relaxed);
-    Stamp stamp{};
-    do {
-        const auto last = std::bit_cast<Stamp>(seen);
-        stamp = stamp_of(facts, piece);
-        if (last.workgroup == serial_) {
-            stamp.bytes |= last.bytes;
-            stamp.shared = last.shared;
-        } else if (is_rival(last, piece) && !is_ordered(last)) {
-            stamp.shared = last.bytes & piece.bytes;
+void GlobalRaces::check(const Facts& facts, Shadow::Use use, const Piece& piece, const std::array<Stamp, 3>& rivals) {
+    for (const Shadow::Use other : {Shadow::read, Shadow::write, Shadow::atomic}) {
+        const Stamp rival = rivals[other];
+        if (rival && !is_ordered(rival) &&
+            need_order(facts, use != Shadow::read, facts_.at_site(rival.site()), other != Shadow::read)) {
+            report(facts, use, piece, rival, other);
         }
-    } while (!cell.compare_exchange_weak(seen, std::bit_cast<std::uint64_t>(stamp)));
+    }
 }
 
-void GlobalRaces::check(const Facts& facts, Shadow::Use use, const Piece& piece, Stamp rival, Shadow::Use rival_use) {
-    if (rival.workgroup == 0 || is_ordered(rival)) {
-        return;
-    }
-    const Facts& other = facts_.at_site(rival.site);
-    if (!need_order(facts, use != Shadow::read, other, rival_use != Shadow::read)) {
-        return;
-    }
+void GlobalRaces::report(const Facts& facts, Shadow::Use use, const Piece& piece, Stamp rival, Shadow::Use rival_use) {
+    const Facts& other = facts_.at_site(rival.site());
     reporter_.report(Kind::global_race, facts, other.address(), 1, [&] {
         const Dispatch& dispatch = *group_.dispatch;
         const Place other_place = reporter_.place(other);
-        const std::string who = rival.workgroup == serial_
+        const std::string who = rival.workgroup() == serial_
                                     ? "another workgroup"
-                                    : workgroup_name(dispatch, rival.workgroup - order_.first_serial);
+                                    : workgroup_name(dispatch, rival.workgroup() - order_.first_serial);
         return Sighting{
             reporter_.place(facts), other_place,
             fmt::format("{} {} byte {} of allocation {}, which {} {} at {}, with nothing to order them",
@@ -196,9 +224,9 @@ void GlobalRaces::check(const Facts& facts, Shadow::Use use, const Piece& piece,
 void GlobalRaces::release() {
     GridOrder::Releases& releases = order_.releases[group_.number];
     if (releases.count == 0) {
-        std::atomic_ref(releases.first_time).store(++order_.clock);
+        store(releases.first_time, ++order_.clock);
     }
-    std::atomic_ref(releases.count).store(phase_ + 1U);
+    store(releases.count, phase_ + 1U);
     phase_ = std::min<unsigned>(phase_ + 1U, last_phase);
 }
 

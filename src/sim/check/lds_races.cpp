@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 namespace ckit::sim::check {
 namespace {
@@ -42,7 +43,11 @@ LdsRaces::Stamp LdsRaces::add_event(const Event& event) {
 
 void LdsRaces::fit_cells(const Access& access) {
     std::uint64_t low_bits = access.bytes;
-    for_each_lane(access.lanes, [&](unsigned lane) { low_bits |= (*access.addresses)[lane]; });
+    if (access.lanes == all_lanes) {
+        low_bits = std::reduce(access.addresses->begin(), access.addresses->end(), low_bits, std::bit_or());
+    } else {
+        for_each_lane(access.lanes, [&](unsigned lane) { low_bits |= (*access.addresses)[lane]; });
+    }
     const unsigned shift = std::countr_zero(low_bits);
     if (shift >= cell_shift_) {
         return;

@@ -25,25 +25,29 @@ void with_size(unsigned bytes, Visit visit) {
     }
 }
 
-/// The lanes in which some byte's tag is not `plain`. `memory` is the address of the tag of byte 0.
-LaneMask lanes_unlike(Tag plain, std::uintptr_t memory, const Access& access, LaneMask lanes) {
-    std::array<Tag, 64> expected{};
-    expected.fill(plain);
-    LaneMask found = 0;
-    with_size(access.bytes, [&](auto bytes) {
-        for_each_lane(lanes, [&](unsigned lane) {
-            const auto* tags = reinterpret_cast<const Tag*>(memory + (*access.addresses)[lane]);
-            found |= LaneMask{std::memcmp(tags, expected.data(), bytes) != 0} << lane;
-        });
-    });
-    return found;
+bool is_all_written(std::span<const Tag> tags) {
+    Tag others = 0;
+    for (const Tag tag : tags) {
+        others |= tag ^ Shadow::written;
+    }
+    return others == 0;
 }
 
-void fill_lanes(Tag tag, std::uintptr_t memory, const Access& access, LaneMask lanes) {
+bool has_tags(const Tag* lds, const Access& access) {
+    std::uint64_t found = 0;
     with_size(access.bytes, [&](auto bytes) {
-        for_each_lane(lanes, [&](unsigned lane) {
-            std::memset(reinterpret_cast<Tag*>(memory + (*access.addresses)[lane]), tag, bytes);
+        for_each_lane(access.lanes, [&](unsigned lane) {
+            std::array<std::uint64_t, 2> tags{};
+            std::memcpy(tags.data(), lds + (*access.addresses)[lane], std::min<unsigned>(bytes, sizeof tags));
+            found |= tags[0] | tags[1];
         });
+    });
+    return found != 0;
+}
+
+void clear_tags(Tag* lds, const Access& access) {
+    with_size(access.bytes, [&](auto bytes) {
+        for_each_lane(access.lanes, [&](unsigned lane) { std::memset(lds + (*access.addresses)[lane], no_tag, bytes); });
     });
 }
 
@@ -115,19 +119,21 @@ void Values::land_arrivals(const Wave& wave) {
     arrivals_.clear();
 }
 
-void Values::global(const Wave& wave, const Facts& facts, const Access& access, Shadow& shadow, LaneMask lanes) {
-    const std::uintptr_t memory = reinterpret_cast<std::uintptr_t>(shadow.tags.data()) - shadow.address;
-    if (access.kind != AccessKind::store && shadow.needs_tags() && !facts.exchanges) {
-        for_each_lane(lanes_unlike(Shadow::written, memory, access, lanes),
-                      [&](unsigned lane) { load_global(wave, facts, access, shadow, lane); });
-    }
-    if (access.kind == AccessKind::load) {
-        return;
-    }
-    if (shadow.has_nan || stores_tags(wave, facts, access)) {
-        for_each_lane(lanes, [&](unsigned lane) { store_global(wave, facts, access, shadow, lane); });
-    } else if (!shadow.all_written) {
-        fill_lanes(Shadow::written, memory, access, lanes);
+void Values::global(const Wave& wave, const Facts& facts, const Access& access, std::span<const Run> runs) {
+    const bool reads = access.kind != AccessKind::store && !facts.exchanges;
+    const bool writes = access.kind != AccessKind::load;
+    const bool writes_tags = writes && stores_tags(wave, facts, access);
+    for (const Run& run : runs) {
+        Shadow& shadow = *run.shadow;
+        const std::span tags(&shadow.tags[run.offset], run.size);
+        if (reads && shadow.needs_tags() && !is_all_written(tags)) {
+            for_each_lane(run.lanes, [&](unsigned lane) { load_global(wave, facts, access, shadow, lane); });
+        }
+        if (writes && (writes_tags || shadow.has_nan)) {
+            for_each_lane(run.lanes, [&](unsigned lane) { store_global(wave, facts, access, shadow, lane); });
+        } else if (writes && !shadow.all_written) {
+            std::ranges::fill(tags, Shadow::written);
+        }
     }
 }
 
@@ -194,29 +200,27 @@ void Values::report_nan(const Facts& store, Shadow& shadow, Tag tag, std::uint64
 }
 
 void Values::local(const Wave& wave, const Facts& facts, const Access& access) {
-    const bool has_tags = access.kind != AccessKind::load && stores_tags(wave, facts, access);
+    const bool writes_tags = access.kind != AccessKind::load && stores_tags(wave, facts, access);
     const bool is_lds = access.space == Space::lds;
     std::vector<Tag>& memory = is_lds ? lds_ : waves_[wave.number].scratch;
     const std::size_t lane_stride = is_lds ? 0 : 4 * wave.scratch.size();
-    if (has_tags && memory.empty()) {
+    if (writes_tags && memory.empty()) {
         memory.resize(lane_count * lane_stride);
     }
     if (memory.empty()) {
         return;
     }
-    const auto start = reinterpret_cast<std::uintptr_t>(memory.data());
     const auto tags_of = [&](unsigned lane) { return &memory[lane * lane_stride + (*access.addresses)[lane]]; };
 
-    if (access.kind != AccessKind::store) {
-        for_each_lane(is_lds ? lanes_unlike(no_tag, start, access, access.lanes) : access.lanes,
-                      [&](unsigned lane) { load_local(facts, access, tags_of(lane), lane); });
+    if (access.kind != AccessKind::store && (!is_lds || has_tags(lds_.data(), access))) {
+        for_each_lane(access.lanes, [&](unsigned lane) { load_local(facts, access, tags_of(lane), lane); });
     }
     if (access.kind == AccessKind::load) {
         return;
     }
     const bool replaces = access.kind == AccessKind::store || facts.exchanges;
-    if (is_lds && replaces && !has_tags) {
-        fill_lanes(no_tag, start, access, access.lanes);
+    if (is_lds && replaces && !writes_tags) {
+        clear_tags(lds_.data(), access);
         return;
     }
     for_each_lane(access.lanes, [&](unsigned lane) {

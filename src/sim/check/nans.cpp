@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace ckit::sim::check {
@@ -23,23 +24,26 @@ CKIT_INLINE bool scan(const Lanes* first, unsigned count) {
     return found != 0;
 }
 
-CKIT_INLINE bool scan_result(const Wave& wave, const Facts& facts) {
-    const Lanes* first = &wave.vector[facts.instruction.result.value];
-    const unsigned count = facts.instruction.result.count;
-    switch (facts.result_type) {
-    case FloatType::f32:
-        return scan<FloatType::f32>(first, count);
-    case FloatType::f64:
-        return scan<FloatType::f64>(first, count);
-    case FloatType::bf16:
-        return scan<FloatType::bf16>(first, count);
-    default:
-        return scan<FloatType::f16>(first, count);
+/// This runs after most instructions of most kernels, and the largest magnitude is the cheapest thing to find.
+CKIT_INLINE bool scan_f32(const Lanes* first, std::size_t count) {
+    const std::uint32_t* words = first->data();
+    std::int32_t largest = 0;
+    for (std::size_t at = 0; at < count * lane_count; ++at) {
+        largest = std::max(largest, static_cast<std::int32_t>(words[at] & ~f32_bits::sign));
     }
+    return largest > static_cast<std::int32_t>(f32_bits::infinity);
 }
 
-CKIT_AVX2 bool scan_result_with_avx2(const Wave& wave, const Facts& facts) {
-    return scan_result(wave, facts);
+CKIT_INLINE void scan_result(const Wave& wave, const Facts& facts, bool& found) {
+    const Lanes* first = &wave.vector[facts.instruction.result.value];
+    const unsigned count = facts.instruction.result.count;
+    if (facts.result_type == FloatType::f32) {
+        found = count == 1 ? scan_f32(first, 1) : scan_f32(first, count);
+    } else if (facts.result_type == FloatType::f64) {
+        found = scan<FloatType::f64>(first, count);
+    } else {
+        found = facts.result_type == FloatType::bf16 ? scan<FloatType::bf16>(first, count) : scan<FloatType::f16>(first, count);
+    }
 }
 
 /// A source's values in one lane, as they were before the instruction.
@@ -115,8 +119,10 @@ std::string tell_matrix(const SourceReader& reader, unsigned source, char name) 
 } // namespace
 
 bool has_nan(const Wave& wave, const Facts& facts) {
-    static const bool with_avx2 = use_avx2();
-    return with_avx2 ? scan_result_with_avx2(wave, facts) : scan_result(wave, facts);
+    static const auto scan = simd<scan_result>();
+    bool found = false;
+    scan(wave, facts, found);
+    return found;
 }
 
 std::string tell_making(const Wave& wave, const Facts& facts, unsigned lane, std::span<const Lanes> old_result) {

@@ -1,5 +1,7 @@
 #include "sim/check/probe.hpp"
 
+#include <algorithm>
+
 namespace ckit::sim::check {
 namespace {
 
@@ -16,7 +18,6 @@ constexpr std::array<Filling, 4> fillings = {{{Taint::uninitialized, 0xff, 0xff,
                                               {Taint::uninitialized, 0x7a, 0x7a, 1},
                                               {Taint::uninitialized, 0xfa, 0x00, 0},
                                               {Taint::nan, 0x3c, 0x3c, 0}}};
-constexpr std::size_t nan_trial = 3;
 
 void fill_vector(Lanes& to, const Lanes& from, const Lanes* tags, const Filling& filling) {
     if (tags == nullptr) {
@@ -40,32 +41,19 @@ void for_each_register(const std::vector<Operand>& operands, Operand::Kind kind,
 
 } // namespace
 
+// A lane with no tag of its own can only have been changed by another lane's.
 Probe::Sources Probe::find_sources(const Facts& facts, const RegisterTags& tags, Taint taint) {
-    Sources found;
-    for_each_register(facts.read, Operand::Kind::vector, [&](unsigned place) {
-        const Lanes* lanes = tags.vector(place);
-        for (unsigned lane = 0; lanes != nullptr && lane < lane_count; ++lane) {
-            const std::uint32_t kept = (*lanes)[lane] & bytes_with(taint, (*lanes)[lane]);
-            found.by_lane[lane] = found.by_lane[lane] != 0 ? found.by_lane[lane] : kept;
-        }
-    });
-    for (const std::uint32_t lane : found.by_lane) {
-        if (lane != 0) {
-            found.any = tag_with(taint, lane);
-            break;
-        }
-    }
-    for_each_register(facts.read, Operand::Kind::scalar, [&](unsigned place) {
-        found.any = tags.scalar(place).bits_with(taint) != 0 ? tags.scalar(place).tag : found.any;
-    });
-    for (unsigned lane = 0; found.any != no_tag && lane < lane_count; ++lane) {
-        found.by_lane[lane] = in_each_byte(found.by_lane[lane] != 0 ? tag_with(taint, found.by_lane[lane]) : found.any);
-    }
+    Sources found{.by_lane = tags.by_lane(facts.read, taint)};
+    const std::uint32_t any = std::ranges::max(found.by_lane);
+    found.any = static_cast<Tag>(any);
+    std::ranges::replace(found.by_lane, 0U, any);
     return found;
 }
 
 void Probe::run(const Wave& wave, const Facts& facts, const RegisterTags& tags) {
-    sources_ = {find_sources(facts, tags, Taint::uninitialized), find_sources(facts, tags, Taint::nan)};
+    // Float arithmetic shows by its result whether a NaN went through.
+    sources_[0] = tags.has_uninitialized(facts.reads) ? find_sources(facts, tags, Taint::uninitialized) : Sources{};
+    sources_[1] = facts.result_type == FloatType::none ? find_sources(facts, tags, Taint::nan) : Sources{};
     for (std::size_t number = 0; number < fillings.size(); ++number) {
         if (sources(fillings[number].taint).any != no_tag) {
             run_trial(number, wave, facts, tags);
@@ -152,10 +140,6 @@ ScalarTag Probe::scalar_tag(const Wave& wave, unsigned place, Taint taint) const
         changed |= fillings[number].taint == taint ? trials_[number].scalar[place] ^ wave.scalar[place] : 0;
     }
     return {changed, sources(taint).any};
-}
-
-const Lanes* Probe::without_nans(unsigned place) const {
-    return sources(Taint::nan).any != no_tag ? &trials_[nan_trial].vector[place] : nullptr;
 }
 
 } // namespace ckit::sim::check

@@ -16,9 +16,6 @@ public:
     Lanes vector_tags(const Wave& wave, unsigned place, Taint taint) const;
     ScalarTag scalar_tag(const Wave& wave, unsigned place, Taint taint) const;
 
-    /// What the register would hold if the tagged NaNs were numbers. Null if the sources have none.
-    const Lanes* without_nans(unsigned place) const;
-
 private:
     struct Trial {
         std::unique_ptr<Lanes[]> vector;

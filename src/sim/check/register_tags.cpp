@@ -1,5 +1,7 @@
 #include "sim/check/register_tags.hpp"
 
+#include "sim/simd.hpp"
+
 namespace ckit::sim::check {
 namespace {
 
@@ -9,6 +11,29 @@ bool any(const Lanes& lanes) {
         all |= lane;
     }
     return all != 0;
+}
+
+struct Present {
+    std::uint32_t any = 0;
+    std::uint32_t uninitialized = 0;
+};
+
+CKIT_INLINE void merge_tags(Lanes& to, const Lanes& from, LaneMask lanes, Present& present) {
+    merge(to, from, lanes);
+    Present found;
+    for (const std::uint32_t tags : to) {
+        found.any |= tags;
+        found.uninitialized |= tags & ~high_bytes(tags);
+    }
+    present = found;
+}
+
+CKIT_INLINE void fill_untagged(Lanes& __restrict found, const Lanes& __restrict tags, Taint taint) {
+    const std::uint32_t flip = taint == Taint::nan ? 0 : ~0U;
+    for (unsigned lane = 0; lane < lane_count; ++lane) {
+        const std::uint32_t tag = top_tag(tags[lane] & (high_bytes(tags[lane]) ^ flip));
+        found[lane] = found[lane] != 0 ? found[lane] : in_each_byte(tag);
+    }
 }
 
 } // namespace
@@ -27,8 +52,11 @@ void RegisterTags::set_vector(unsigned place, const Lanes& tags, LaneMask lanes)
         }
         storage().vector[place] = {};
     }
-    merge(storage_->vector[place], tags, lanes);
-    tagged_.set(place, any(storage_->vector[place]));
+    static const auto merge = simd<merge_tags>();
+    Present present;
+    merge(storage_->vector[place], tags, lanes, present);
+    tagged_.set(place, present.any != 0);
+    uninitialized_.set(place, present.uninitialized != 0);
 }
 
 void RegisterTags::set_scalar(unsigned place, ScalarTag tag) {
@@ -37,6 +65,7 @@ void RegisterTags::set_scalar(unsigned place, ScalarTag tag) {
         storage().scalar[place] = tag;
     }
     tagged_.set(vreg::count + place, tagged);
+    uninitialized_.set(vreg::count + place, tag.bits_with(Taint::uninitialized) != 0);
 }
 
 void RegisterTags::clear(const Operand& operand, LaneMask lanes) {
@@ -44,6 +73,7 @@ void RegisterTags::clear(const Operand& operand, LaneMask lanes) {
         const unsigned place = RegisterSet::place(operand) + offset;
         if (operand.is_scalar() || lanes == all_lanes) {
             tagged_.set(place, false);
+            uninitialized_.set(place, false);
         } else if (tagged_.has(place)) {
             set_vector(place, Lanes{}, lanes);
         }
@@ -63,6 +93,21 @@ Tag RegisterTags::find(const Operand& operand, Taint taint, LaneMask lanes) cons
         }
     }
     return no_tag;
+}
+
+Lanes RegisterTags::by_lane(std::span<const Operand> operands, Taint taint) const {
+    static const auto fill = simd<fill_untagged>();
+    Lanes found{};
+    for (const Operand& operand : operands) {
+        for (unsigned place = operand.value; place < operand.value + operand.count; ++place) {
+            if (operand.is_scalar() && scalar(place).bits_with(taint) != 0) {
+                found.fill(in_each_byte(scalar(place).tag));
+            } else if (const Lanes* tags = operand.is_vector() ? vector(place) : nullptr) {
+                fill(found, *tags, taint);
+            }
+        }
+    }
+    return found;
 }
 
 } // namespace ckit::sim::check

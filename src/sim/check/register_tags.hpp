@@ -17,7 +17,9 @@ struct ScalarTag {
 
 class RegisterTags {
 public:
-    bool meets(const RegisterSet& registers) const { return storage_ != nullptr && tagged_.meets(registers); }
+    bool meets(const RegisterSet& registers) const { return tagged_.meets(registers); }
+
+    bool has_uninitialized(const RegisterSet& registers) const { return uninitialized_.meets(registers); }
 
     /// Null where no lane has a tag.
     const Lanes* vector(unsigned place) const { return tagged_.has(place) ? &storage_->vector[place] : nullptr; }
@@ -33,6 +35,9 @@ public:
     /// A tag of that taint in these lanes of the operand, or none.
     Tag find(const Operand& operand, Taint taint, LaneMask lanes) const;
 
+    /// For each lane, a tag of that taint from the same lane of the operands, in every byte.
+    Lanes by_lane(std::span<const Operand> operands, Taint taint) const;
+
 private:
     struct Storage {
         Lanes vector[vreg::count];
@@ -42,6 +47,7 @@ private:
     Storage& storage();
 
     RegisterSet tagged_;
+    RegisterSet uninitialized_;
     std::unique_ptr<Storage> storage_; ///< only the registers in `tagged_` are initialised
 };
 

@@ -1,19 +1,71 @@
 #include "sim/check/shadow.hpp"
 
+#include "sim/simd.hpp"
+
 #include <algorithm>
 
 namespace ckit::sim::check {
+namespace {
+
+CKIT_INLINE void find_gaps(const Access& access, std::uint64_t& gaps) {
+    const auto& addresses = *access.addresses;
+    const std::uint64_t bytes = access.bytes;
+    std::uint64_t expected = addresses[0];
+    std::uint64_t found = 0;
+    for (unsigned lane = 0; lane < lane_count; ++lane, expected += bytes) {
+        found |= addresses[lane] ^ expected;
+    }
+    gaps = found;
+}
+
+bool is_one_run(const Access& access) {
+    static const auto find = simd<find_gaps>();
+    std::uint64_t gaps = 1;
+    if (access.lanes == all_lanes) {
+        find(access, gaps);
+    }
+    return gaps == 0;
+}
+
+} // namespace
 
 Shadow::Shadow(const Allocation& allocation)
     : address(allocation.address), size(allocation.size), number(allocation.number), kind(allocation.kind),
-      all_written(kind != MemoryKind::device), tags(size), all_stamps(3 * (size / 4 + 1)) {
+      all_written(kind != MemoryKind::device), tags(size), lines(size / line_bytes + 1), dwords(3 * (size / 4 + 1)) {
     tags.prefer_large_pages();
-    all_stamps.prefer_large_pages();
+    lines.prefer_large_pages();
 }
 
 Shadow* find_shadow(const ShadowList& shadows, std::uint64_t address) {
     const auto next = std::ranges::upper_bound(shadows, address, {}, &Shadow::address);
     return next != shadows.begin() && next[-1]->holds(address) ? next[-1].get() : nullptr;
+}
+
+void find_runs(const ShadowList& shadows, const Access& access, std::vector<Run>& runs) {
+    runs.clear();
+    const auto& addresses = *access.addresses;
+    Shadow* shadow = access.lanes != 0 ? find_shadow(shadows, addresses[std::countr_zero(access.lanes)]) : nullptr;
+    if (shadow != nullptr && is_one_run(access) && shadow->holds(addresses.back())) {
+        runs.push_back({shadow, addresses[0] - shadow->address, lane_count * access.bytes, all_lanes});
+        return;
+    }
+    for (LaneMask left = access.lanes; left != 0;) {
+        const std::uint64_t start = addresses[std::countr_zero(left)];
+        shadow = shadow != nullptr && shadow->holds(start) ? shadow : find_shadow(shadows, start);
+        const std::uint64_t room = shadow != nullptr ? shadow->address + shadow->size - start : 1;
+        const LaneMask before = left;
+        std::uint64_t size = 0;
+        for (; left != 0; left &= left - 1) {
+            const std::uint64_t offset = addresses[std::countr_zero(left)] - start;
+            if (offset > size || offset >= room) {
+                break;
+            }
+            size = std::max(size, offset + access.bytes);
+        }
+        if (shadow != nullptr) {
+            runs.push_back({shadow, start - shadow->address, static_cast<unsigned>(size), before & ~left});
+        }
+    }
 }
 
 void Shadows::add(const Allocation& allocation) {

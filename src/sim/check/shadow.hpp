@@ -1,4 +1,4 @@
-// What the checkers remember of global memory: a tag for each byte, and three stamps for each dword.
+// What the checkers remember of global memory: a tag for each byte, and stamps for each line and dword.
 #pragma once
 
 #include "sim/check/tags.hpp"
@@ -23,8 +23,14 @@ struct Shadow {
     Tag* tags_at(std::uint64_t byte) const { return &tags[byte - address]; }
     bool needs_tags() const { return !all_written || has_nan; }
 
-    /// Indexed by (byte - address) / 4.
-    std::uint64_t* stamps(Use use) const { return &all_stamps[use * (size / 4 + 1)]; }
+    static constexpr unsigned line_bytes = 64;
+
+    struct Line {
+        std::array<std::uint64_t, 3> stamps;     ///< by use, of accesses that took the whole line
+        std::array<std::uint32_t, 3> dwords_used; ///< by use, the last dispatch that stamped one of its dwords
+    };
+
+    std::uint64_t& dword_stamp(Use use, std::uint64_t dword) const { return dwords[use * (size / 4 + 1) + dword]; }
 
     std::uint64_t address;
     std::uint64_t size;
@@ -36,8 +42,9 @@ struct Shadow {
     std::atomic<bool> has_nan = false;
     ZeroPages<Tag> tags;
 
-    std::array<std::atomic<std::uint64_t>, 3> last_dispatch{}; ///< for each use, counted from 1
-    ZeroPages<std::uint64_t> all_stamps;
+    std::array<std::atomic<std::uint32_t>, 3> last_dispatch{}; ///< by use, counted from 1
+    ZeroPages<Line> lines;
+    ZeroPages<std::uint64_t> dwords;
 };
 
 /// The shadows at one moment, by address.
@@ -46,20 +53,16 @@ using ShadowList = std::vector<std::shared_ptr<Shadow>>;
 /// Null for the runtime's own memory.
 Shadow* find_shadow(const ShadowList& shadows, std::uint64_t address);
 
-/// Calls `visit(shadow, lanes)` for each allocation that the access reaches.
-template <typename Visit>
-void for_each_shadow(const ShadowList& shadows, const Access& access, Visit visit) {
-    for (LaneMask left = access.lanes; left != 0;) {
-        Shadow* const shadow = find_shadow(shadows, (*access.addresses)[std::countr_zero(left)]);
-        LaneMask lanes = left & (0 - left);
-        if (shadow != nullptr) {
-            for_each_lane(left,
-                          [&](unsigned lane) { lanes |= LaneMask{shadow->holds((*access.addresses)[lane])} << lane; });
-            visit(*shadow, lanes);
-        }
-        left &= ~lanes;
-    }
-}
+/// Bytes that neighbouring lanes reach together. Most accesses are one run, or a few.
+struct Run {
+    Shadow* shadow = nullptr;
+    std::uint64_t offset = 0; ///< in the allocation
+    unsigned size = 0;
+    LaneMask lanes = 0;
+};
+
+/// Replaces `runs` with those of a global access, without what lies in the runtime's own memory.
+void find_runs(const ShadowList& shadows, const Access& access, std::vector<Run>& runs);
 
 /// All members may be called from any thread.
 class Shadows {

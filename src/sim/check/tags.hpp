@@ -19,7 +19,8 @@ constexpr Taint taint_of(Tag tag) {
 }
 
 constexpr std::uint32_t in_each_byte(std::uint32_t byte) {
-    return byte * 0x0101'0101U;
+    const std::uint32_t half = byte | byte << 8;
+    return half | half << 16;
 }
 
 /// 0xff for each byte whose top bit is set.
@@ -38,11 +39,15 @@ constexpr std::uint32_t bytes_with(Taint taint, std::uint32_t tags) {
     return taint == Taint::nan ? high_bytes(tags) : nonzero_bytes(tags) & ~high_bytes(tags);
 }
 
+/// The highest byte that is not 0.
+constexpr std::uint32_t top_tag(std::uint32_t tags) {
+    const std::uint32_t half = (tags >> 16) != 0 ? tags >> 16 : tags;
+    return (half >> 8) != 0 ? half >> 8 : half;
+}
+
 /// One of the word's tags of that taint, or none.
 constexpr Tag tag_with(Taint taint, std::uint32_t tags) {
-    const std::uint32_t kept = tags & bytes_with(taint, tags);
-    const std::uint32_t half = (kept >> 16) != 0 ? kept >> 16 : kept;
-    return static_cast<Tag>((half >> 8) != 0 ? half >> 8 : half);
+    return static_cast<Tag>(top_tag(tags & bytes_with(taint, tags)));
 }
 
 } // namespace ckit::sim::check

@@ -1,8 +1,11 @@
 #include "sim/check/values.hpp"
 
 #include "sim/check/nans.hpp"
+#include "sim/simd.hpp"
 
 #include <fmt/core.h>
+
+#include <algorithm>
 
 namespace ckit::sim::check {
 namespace {
@@ -19,6 +22,33 @@ std::uint32_t nonzero_halves(std::uint32_t word) {
     return ((word & 0xffff) != 0 ? 0xffff : 0) | ((word >> 16) != 0 ? 0xffff'0000 : 0);
 }
 
+struct Made {
+    Lanes halves;
+    std::uint32_t any = 0;
+};
+
+/// Gives a result's NaNs the tags that they inherit, and finds those that inherit none.
+CKIT_INLINE void sort_nans(FloatType type, const Lanes& __restrict result, const Lanes& __restrict inherited,
+                           Lanes& __restrict tags, Made& __restrict made) {
+    for (unsigned lane = 0; lane < lane_count; ++lane) {
+        const std::uint32_t nans = nan_halves(type, result[lane]) & ~nonzero_halves(tags[lane]);
+        tags[lane] |= nans & inherited[lane];
+        made.halves[lane] = nans & ~high_bytes(inherited[lane]);
+        made.any |= made.halves[lane];
+    }
+}
+
+/// For each lane, the tag that a NaN among a float instruction's results gets from its sources.
+Lanes inherited_nans(const RegisterTags& registers, const Facts& facts) {
+    // The last step of a division decides by divisor and dividend alone. Its first source is a NaN even for 0 / 1.
+    const bool ends_division = facts.mnemonic().starts_with("v_div_fixup");
+    Lanes tags = registers.by_lane(std::span(facts.read).subspan(ends_division ? 1 : 0), Taint::nan);
+    if (facts.instruction.category == Category::mfma || facts.instruction.has(crosses_lanes)) {
+        std::ranges::replace(tags, 0U, std::ranges::max(tags));
+    }
+    return tags;
+}
+
 } // namespace
 
 Values::Values(Reporter& reporter, const Workgroup& group, Origins& origins)
@@ -31,7 +61,11 @@ void Values::use_tagged_sources(const Wave& wave, const Facts& facts) {
         for (const Operand& operand : facts.read) {
             report_use(wave, facts, registers.find(operand, Taint::uninitialized, all_lanes), "branches on");
         }
-    } else if (!instruction.has(loads) && !instruction.has(stores) && !facts.written.empty()) {
+        return;
+    }
+    const bool computes = !instruction.has(loads) && !instruction.has(stores) && !facts.written.empty();
+    const bool drops_nans = facts.result_type != FloatType::none || facts.compares;
+    if (computes && (!drops_nans || registers.has_uninitialized(facts.reads))) {
         if (probe_ == nullptr) {
             probe_ = std::make_unique<Probe>();
         }
@@ -42,11 +76,13 @@ void Values::use_tagged_sources(const Wave& wave, const Facts& facts) {
 
 void Values::after(const Wave& wave, const Facts& facts) {
     RegisterTags& registers = waves_[wave.number].registers;
-    if (probed_ || (facts.result_type != FloatType::none && has_nan(wave, facts))) {
+    const bool makes_nan = facts.result_type != FloatType::none && has_nan(wave, facts);
+    if (probed_ || makes_nan) {
+        const Lanes inherited = makes_nan ? inherited_nans(registers, facts) : Lanes{};
         for (const Operand& result : facts.written) {
             for (unsigned place = result.value; place < result.value + result.count; ++place) {
                 if (result.is_vector()) {
-                    tag_vector_result(wave, facts, place);
+                    tag_vector_result(wave, facts, place, makes_nan ? &inherited : nullptr);
                 } else {
                     tag_scalar_result(wave, facts, place);
                 }
@@ -64,38 +100,36 @@ void Values::after(const Wave& wave, const Facts& facts) {
     }
 }
 
-void Values::tag_vector_result(const Wave& wave, const Facts& facts, unsigned place) {
+void Values::tag_vector_result(const Wave& wave, const Facts& facts, unsigned place, const Lanes* inherited) {
     Lanes tags = probed_ ? probe_->vector_tags(wave, place, Taint::uninitialized) : Lanes{};
     const bool is_low_word = facts.result_type == FloatType::f64 && (place - facts.instruction.result.value) % 2 == 0;
-    if (!is_low_word && (facts.result_type != FloatType::none || probe_->without_nans(place) != nullptr)) {
-        tag_nans(wave, facts, place, tags);
+    if (facts.result_type == FloatType::none) {
+        const Lanes moved = probe_->vector_tags(wave, place, Taint::nan);
+        for (unsigned lane = 0; lane < lane_count; ++lane) {
+            const std::uint32_t nans = nan_halves(FloatType::none, wave.vector[place][lane]) & ~nonzero_halves(tags[lane]);
+            tags[lane] |= nans & nonzero_halves(moved[lane]) & in_each_byte(top_tag(moved[lane]));
+        }
+    } else if (inherited != nullptr && !is_low_word) {
+        tag_nans(wave, facts, place, *inherited, tags);
     }
     waves_[wave.number].registers.set_vector(place, tags, written_lanes(wave, facts));
 }
 
-// A NaN is inherited if it would not be there had the tagged NaNs been numbers. Otherwise it is made here.
-void Values::tag_nans(const Wave& wave, const Facts& facts, unsigned place, Lanes& tags) {
+// A NaN that inherits no tag is made here.
+void Values::tag_nans(const Wave& wave, const Facts& facts, unsigned place, const Lanes& inherited, Lanes& tags) {
     const FloatType type = facts.result_type;
     const Lanes& result = wave.vector[place];
-    const Lanes* without = probed_ ? probe_->without_nans(place) : nullptr;
-    const Lanes inherited = probed_ ? probe_->vector_tags(wave, place, Taint::nan) : Lanes{};
+    static const auto sort = simd<sort_nans>();
+    Made made;
+    sort(type, result, inherited, tags, made);
     const bool has_old = facts.overwrites_source && facts.instruction.category != Category::mfma;
     const bool keeps_half = has_old && facts.instruction.has(reads_result) && type <= FloatType::bf16;
-
-    for_each_lane(written_lanes(wave, facts), [&](unsigned lane) {
-        const std::uint32_t nans = nan_halves(type, result[lane]) & ~nonzero_halves(tags[lane]);
-        if (nans == 0) {
-            return;
-        }
-        std::uint32_t made = type == FloatType::none ? 0 : nans;
-        made &= without != nullptr ? nan_halves(type, (*without)[lane]) : ~0U;
-        made &= keeps_half ? nonzero_halves(result[lane] ^ old_result_[0][lane]) : ~0U;
-        tags[lane] |=
-            nans & ~made & nonzero_halves(inherited[lane]) & in_each_byte(tag_with(Taint::nan, inherited[lane]));
-        if (made != 0) {
+    for_each_lane(made.any != 0 ? written_lanes(wave, facts) : 0, [&](unsigned lane) {
+        made.halves[lane] &= keeps_half ? nonzero_halves(result[lane] ^ old_result_[0][lane]) : ~0U;
+        if (made.halves[lane] != 0) {
             const auto old = std::span(old_result_).first(has_old ? old_count(facts) : 0);
-            tags[lane] |=
-                made & in_each_byte(origin(Taint::nan, facts, [&] { return tell_making(wave, facts, lane, old); }));
+            const Tag tag = origin(Taint::nan, facts, [&] { return tell_making(wave, facts, lane, old); });
+            tags[lane] |= made.halves[lane] & in_each_byte(tag);
         }
     });
 }

@@ -25,9 +25,9 @@ public:
 
     void after(const Wave& wave, const Facts& facts);
 
-    /// Comes first for each access. It is followed by `global` for each allocation, or by `local`.
+    /// Comes first for each access. It is followed by `global` or by `local`.
     void check_address(const Wave& wave, const Facts& facts, const Access& access);
-    void global(const Wave& wave, const Facts& facts, const Access& access, Shadow& shadow, LaneMask lanes);
+    void global(const Wave& wave, const Facts& facts, const Access& access, std::span<const Run> runs);
     void local(const Wave& wave, const Facts& facts, const Access& access);
 
 private:
@@ -50,9 +50,9 @@ private:
 
     // values.cpp: registers
     void use_tagged_sources(const Wave& wave, const Facts& facts);
-    void tag_vector_result(const Wave& wave, const Facts& facts, unsigned place);
+    void tag_vector_result(const Wave& wave, const Facts& facts, unsigned place, const Lanes* inherited);
     void tag_scalar_result(const Wave& wave, const Facts& facts, unsigned place);
-    void tag_nans(const Wave& wave, const Facts& facts, unsigned place, Lanes& tags);
+    void tag_nans(const Wave& wave, const Facts& facts, unsigned place, const Lanes& inherited, Lanes& tags);
     void report_use(const Wave& wave, const Facts& facts, Tag tag, const char* use);
 
     template <typename Tell>

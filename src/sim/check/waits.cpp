@@ -84,9 +84,6 @@ void Waits::count(const Wave& wave, const Facts& facts) {
         }
         return;
     }
-    if (!facts.in_vmcnt && !facts.in_lgkmcnt && instruction.category != Category::smem) {
-        return;
-    }
     const Queue queue = queue_of(facts);
     issue(queue);
     if (instruction.category == Category::flat) {

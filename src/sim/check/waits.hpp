@@ -20,11 +20,13 @@ struct Ticket {
 
 class Waits {
 public:
+    Waits() { loads_.reserve(8); }
+
     void before(Reporter& reporter, const Wave& wave, const Facts& facts) {
-        if (!loads_.empty() && facts.touches.meets(pending_)) {
+        if (pending_.meets(facts.touches)) {
             check_registers(reporter, wave, facts);
         }
-        if (facts.instruction.category != Category::valu) {
+        if (facts.is_counted) {
             count(wave, facts);
         }
     }

@@ -39,10 +39,9 @@ public:
         barriers_.access(wave, facts, access);
         values_.check_address(wave, facts, access);
         if (access.space == Space::global) {
-            for_each_shadow(*state_.shadows, access, [&](Shadow& shadow, LaneMask lanes) {
-                global_races_.access(facts, access, shadow, lanes);
-                values_.global(wave, facts, access, shadow, lanes);
-            });
+            find_runs(*state_.shadows, access, runs_);
+            global_races_.access(facts, access, runs_);
+            values_.global(wave, facts, access, runs_);
         } else {
             values_.local(wave, facts, access);
         }
@@ -100,6 +99,7 @@ private:
     // Of the instruction that is executing.
     const Facts* facts_ = nullptr;
     std::optional<Facts> indexed_;
+    std::vector<Run> runs_;
     bool acquires_ = false;
 };
 
