@@ -60,6 +60,8 @@ Facts::Facts(const Instruction& decoded)
     in_vmcnt = category >= Category::buffer || name.starts_with("buffer_");
     in_lgkmcnt = category == Category::lds || category == Category::flat;
     is_counted = in_vmcnt || in_lgkmcnt || category == Category::smem || category == Category::wait;
+    starts_division = name.starts_with("v_div_scale");
+    ends_division = name.starts_with("v_div_fixup");
     compares = name.starts_with("s_cmp") || (name.starts_with("v_cmp") && instruction.extension != Extension::sdwa);
     accumulates = is_atomic() && (contains(name, "_add") || contains(name, "_sub") || contains(name, "_inc"));
     exchanges = is_atomic() && (contains(name, "_swap") || contains(name, "xchg"));

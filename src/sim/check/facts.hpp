@@ -68,6 +68,8 @@ struct Facts {
     bool in_vmcnt = false;
     bool in_lgkmcnt = false;
     bool is_counted = false; ///< it raises a wait counter, or waits for one
+    bool starts_division = false;
+    bool ends_division = false;
     bool compares = false;
     bool polls = false;       ///< a load or an atomic that waits in a loop for a flag
     bool accumulates = false; ///< an atomic sum

@@ -149,7 +149,7 @@ void GlobalRaces::look_for_rivals(const Facts& facts, const Piece& piece, Shadow
 
 void GlobalRaces::stamp(std::uint64_t& cell, unsigned bytes, Shadow::Use use) {
     if (use == Shadow::write) {
-        stores_.push_back({&cell, bytes});
+        stores_.emplace_back(&cell, bytes);
         return;
     }
     const Stamp first{load(cell)};
@@ -181,7 +181,8 @@ void GlobalRaces::finish_stores(const Facts& facts) {
         const Stamp write = rivals[Shadow::write];
         if (!write || old != value_of(piece, write.bytes())) {
             check(facts, Shadow::write, piece, rivals);
-        } else if (std::uint64_t& cell = piece.shadow->dword_stamp(Shadow::write, piece.dword); !is_current({load(cell)})) {
+        } else if (std::uint64_t& cell = piece.shadow->dword_stamp(Shadow::write, piece.dword);
+                   !is_current({load(cell)})) {
             store(cell, write.bits); // it was the line's, and the stamp that follows must see it
         }
     }

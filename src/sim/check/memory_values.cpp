@@ -47,7 +47,8 @@ bool has_tags(const Tag* lds, const Access& access) {
 
 void clear_tags(Tag* lds, const Access& access) {
     with_size(access.bytes, [&](auto bytes) {
-        for_each_lane(access.lanes, [&](unsigned lane) { std::memset(lds + (*access.addresses)[lane], no_tag, bytes); });
+        for_each_lane(access.lanes,
+                      [&](unsigned lane) { std::memset(lds + (*access.addresses)[lane], no_tag, bytes); });
     });
 }
 

@@ -42,7 +42,8 @@ CKIT_INLINE void scan_result(const Wave& wave, const Facts& facts, bool& found) 
     } else if (facts.result_type == FloatType::f64) {
         found = scan<FloatType::f64>(first, count);
     } else {
-        found = facts.result_type == FloatType::bf16 ? scan<FloatType::bf16>(first, count) : scan<FloatType::f16>(first, count);
+        found = facts.result_type == FloatType::bf16 ? scan<FloatType::bf16>(first, count)
+                                                     : scan<FloatType::f16>(first, count);
     }
 }
 

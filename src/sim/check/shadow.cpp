@@ -46,7 +46,7 @@ void find_runs(const ShadowList& shadows, const Access& access, std::vector<Run>
     const auto& addresses = *access.addresses;
     Shadow* shadow = access.lanes != 0 ? find_shadow(shadows, addresses[std::countr_zero(access.lanes)]) : nullptr;
     if (shadow != nullptr && is_one_run(access) && shadow->holds(addresses.back())) {
-        runs.push_back({shadow, addresses[0] - shadow->address, lane_count * access.bytes, all_lanes});
+        runs.emplace_back(shadow, addresses[0] - shadow->address, lane_count * access.bytes, all_lanes);
         return;
     }
     for (LaneMask left = access.lanes; left != 0;) {
@@ -63,7 +63,7 @@ void find_runs(const ShadowList& shadows, const Access& access, std::vector<Run>
             size = std::max(size, offset + access.bytes);
         }
         if (shadow != nullptr) {
-            runs.push_back({shadow, start - shadow->address, static_cast<unsigned>(size), before & ~left});
+            runs.emplace_back(shadow, start - shadow->address, static_cast<unsigned>(size), before & ~left);
         }
     }
 }

@@ -26,7 +26,7 @@ struct Shadow {
     static constexpr unsigned line_bytes = 64;
 
     struct Line {
-        std::array<std::uint64_t, 3> stamps;     ///< by use, of accesses that took the whole line
+        std::array<std::uint64_t, 3> stamps;      ///< by use, of accesses that took the whole line
         std::array<std::uint32_t, 3> dwords_used; ///< by use, the last dispatch that stamped one of its dwords
     };
 

@@ -22,6 +22,21 @@ std::uint32_t nonzero_halves(std::uint32_t word) {
     return ((word & 0xffff) != 0 ? 0xffff : 0) | ((word >> 16) != 0 ? 0xffff'0000 : 0);
 }
 
+/// Whether the instruction is an inner step of a division. Those are NaNs even for 0 / 1, which the last step repairs,
+/// and following them would make sparse data slow. `steps` holds the registers of such steps.
+bool follow_division(const Wave& wave, const Facts& facts, RegisterSet& steps) {
+    if (!facts.starts_division && !steps.meets(facts.touches)) {
+        return false;
+    }
+    const bool is_step = facts.result_type != FloatType::none && !facts.ends_division && wave.exec() == all_lanes &&
+                         (facts.starts_division || steps.meets(facts.reads));
+    const Operand& result = facts.instruction.result;
+    for (unsigned offset = 0; result.is_vector() && offset < result.count; ++offset) {
+        steps.set(result.value + offset, is_step);
+    }
+    return is_step;
+}
+
 struct Made {
     Lanes halves;
     std::uint32_t any = 0;
@@ -40,9 +55,8 @@ CKIT_INLINE void sort_nans(FloatType type, const Lanes& __restrict result, const
 
 /// For each lane, the tag that a NaN among a float instruction's results gets from its sources.
 Lanes inherited_nans(const RegisterTags& registers, const Facts& facts) {
-    // The last step of a division decides by divisor and dividend alone. Its first source is a NaN even for 0 / 1.
-    const bool ends_division = facts.mnemonic().starts_with("v_div_fixup");
-    Lanes tags = registers.by_lane(std::span(facts.read).subspan(ends_division ? 1 : 0), Taint::nan);
+    // The last step of a division decides by divisor and dividend alone.
+    Lanes tags = registers.by_lane(std::span(facts.read).subspan(facts.ends_division ? 1 : 0), Taint::nan);
     if (facts.instruction.category == Category::mfma || facts.instruction.has(crosses_lanes)) {
         std::ranges::replace(tags, 0U, std::ranges::max(tags));
     }
@@ -76,7 +90,9 @@ void Values::use_tagged_sources(const Wave& wave, const Facts& facts) {
 
 void Values::after(const Wave& wave, const Facts& facts) {
     RegisterTags& registers = waves_[wave.number].registers;
-    const bool makes_nan = facts.result_type != FloatType::none && has_nan(wave, facts);
+    const bool is_float =
+        !follow_division(wave, facts, waves_[wave.number].division) && facts.result_type != FloatType::none;
+    const bool makes_nan = is_float && has_nan(wave, facts);
     if (probed_ || makes_nan) {
         const Lanes inherited = makes_nan ? inherited_nans(registers, facts) : Lanes{};
         for (const Operand& result : facts.written) {
@@ -106,7 +122,8 @@ void Values::tag_vector_result(const Wave& wave, const Facts& facts, unsigned pl
     if (facts.result_type == FloatType::none) {
         const Lanes moved = probe_->vector_tags(wave, place, Taint::nan);
         for (unsigned lane = 0; lane < lane_count; ++lane) {
-            const std::uint32_t nans = nan_halves(FloatType::none, wave.vector[place][lane]) & ~nonzero_halves(tags[lane]);
+            const std::uint32_t nans =
+                nan_halves(FloatType::none, wave.vector[place][lane]) & ~nonzero_halves(tags[lane]);
             tags[lane] |= nans & nonzero_halves(moved[lane]) & in_each_byte(top_tag(moved[lane]));
         }
     } else if (inherited != nullptr && !is_low_word) {

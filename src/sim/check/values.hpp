@@ -33,6 +33,7 @@ public:
 private:
     struct WaveValues {
         RegisterTags registers;
+        RegisterSet division;
         std::vector<Tag> scratch; ///< lane after lane; empty until tagged data is spilled
     };
 

@@ -91,7 +91,7 @@ void Waits::count(const Wave& wave, const Facts& facts) {
     }
     if (instruction.result.present()) {
         const LaneMask lanes = instruction.result.is_vector() ? wave.exec() : all_lanes;
-        loads_.push_back({&facts, {queue, issued_[index(queue)]}, lanes});
+        loads_.emplace_back(&facts, Ticket{queue, issued_[index(queue)]}, lanes);
         pending_ |= facts.writes;
     }
 }
