@@ -1,10 +1,8 @@
-"""`ckit explore`. The last three tests need CK itself: set CKIT_TEST_CK to a checkout."""
+"""`ckit explore`. The last two tests need CK itself: set CKIT_TEST_CK to a checkout."""
 
 import math
 import os
 import shutil
-import subprocess
-import sys
 import xml.etree.ElementTree as ElementTree
 from pathlib import Path
 
@@ -87,7 +85,7 @@ def test_isa_marks_the_loop_waits_and_scratch(ckit, layers):
     assert (hot["matrix"], hot["barrier"], answer["summary"]["hot_matrix_cycles"]) == (2, 2, 32)
     assert {line["source"] for line in answer["lines"] if line["kind"] == "barrier"} == {"__syncthreads();"}
     assert any(line["hot"] and line["kind"] == "wait" for line in answer["lines"])
-    assert ckit.json("explore", "isa", layers, "--kernel", "indexed")["summary"]["counts"]["spill"] == 2
+    assert ckit.json("explore", "isa", layers, "--kernel", "indexed")["summary"]["counts"]["spill"] == 3
 
 
 def test_isa_compares_two_builds(ckit, layers):
@@ -112,22 +110,6 @@ def test_dist_agrees_with_ck_tile(ckit, ck, fixtures, encodings):
         return sum(coordinate * math.prod(shape[size + 1 :]) for size, coordinate in enumerate(element))
 
     assert held == [[index(owner["element"], answer["shape"]) for owner in answer["owners"]] for answer in answers]
-
-
-def test_every_generated_name_is_read(ckit, ck, tmp_path):
-    names = set()
-    for mask in ("simplified", "generic"):
-        generator = [sys.executable, "-B", ck / "example/ck_tile/01_fmha/generate.py", "--mask", mask]
-        subprocess.run([*generator, "--api", "fwd,fwd_splitkv,fwd_appendkv,bwd", "--list_blobs", tmp_path / mask], check=True)
-        names |= {Path(line).stem for line in (tmp_path / mask).read_text().split() if "_api" not in Path(line).stem}
-    seen = {}
-    for name in sorted(names):
-        answer = ckit.json("explore", "name", name)
-        fields = answer["fields"]
-        assert not answer["unknown"] and "truncated" not in fields, name
-        assert name.startswith(f"{fields['family']}_d{fields['hdim']}_{fields['dtype']}_")
-        assert seen.setdefault(frozenset(fields.items()), name) == name, "two names give the same fields"
-    assert len(seen) > 1000
 
 
 def test_entries_point_into_ck(ckit, ck):

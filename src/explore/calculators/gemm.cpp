@@ -260,6 +260,7 @@ GemmAnswer analyse_gemm(const GemmQuestion& question) {
 
 std::string to_text(const GemmAnswer& answer) {
     std::vector<Strings> targets;
+    targets.reserve(answer.targets.size());
     for (const WarpGemm& gemm : answer.targets) {
         targets.push_back({"  " + gemm.gpu,
                            gemm.instruction ? fmt::format("{} x {}", gemm.count, *gemm.instruction) : "no instruction",

@@ -128,6 +128,7 @@ constexpr auto words = std::to_array<Word>({
     {"(?:SplitK|splitk)", "split_k=yes"},
     {"BpreShuffle", "preshuffle=yes"},
     {"noBpreShuffle", "preshuffle=no"},
+    {"aqrm", "a_scale_layout=row"},
     {"g1u1", "gated=yes"},
     {"g1u0", "gated=no"},
     {R"((\d+)perCU)", R"(blocks_per_cu=\1)"},

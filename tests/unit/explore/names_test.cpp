@@ -1,10 +1,11 @@
 #include "explore/names/kernel_name.hpp"
 #include "explore/names/mangling.hpp"
-#include "support/files.hpp"
+#include "support/paths.hpp"
 
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <map>
 #include <random>
 
 namespace ckit::explore {
@@ -80,6 +81,27 @@ TEST(KernelNames, PublicCases) {
     }
     expect_fields(public_cases);
     expect_no_guess_when_cut(public_cases);
+}
+
+TEST(KernelNames, AllThatTheGeneratorLists) {
+    const auto list = environment_variable("CKIT_TEST_FMHA_NAMES");
+    if (!list) {
+        GTEST_SKIP() << "CKIT_TEST_FMHA_NAMES names no output of CK's generate.py --list_blobs";
+    }
+    std::map<decltype(KernelName::fields), std::string> seen;
+    for (const std::string& line : split(read_file(*list), "\r\n")) {
+        const std::string stem = Path(line).stem();
+        if (stem.ends_with("_api")) {
+            continue;
+        }
+        KernelName name = parse_kernel_name(line);
+        ASSERT_TRUE(name.unknown.empty() && !name.get("truncated")) << stem;
+        ASSERT_TRUE(stem.starts_with(*name.get("family") + "_d" + *name.get("hdim") + "_" + *name.get("dtype")))
+            << stem;
+        std::ranges::sort(name.fields);
+        ASSERT_EQ(seen.try_emplace(name.fields, stem).first->second, stem) << "two names give the same fields";
+    }
+    EXPECT_GT(seen.size(), 1000U);
 }
 
 TEST(KernelNames, UnknownTokensAreShown) {
