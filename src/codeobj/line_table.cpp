@@ -22,6 +22,20 @@ bool survives(llvm::function_ref<void()> read) {
     return survived;
 }
 
+std::string normal_path(std::string_view path) {
+    return Path(path).lexically_normal();
+}
+
+/// The same few names come up in the chains of thousands of instructions. One that LLVM lacks becomes empty.
+const std::string& remembered(std::map<std::string, std::string>& results, const std::string& name,
+                              std::string (*tidy)(std::string_view)) {
+    const auto [entry, added] = results.try_emplace(name);
+    if (added && name != llvm::DILineInfo::BadString) {
+        entry->second = tidy(name);
+    }
+    return entry->second;
+}
+
 } // namespace
 
 LineTable::LineTable(std::string_view elf, const std::string& origin)
@@ -43,27 +57,18 @@ std::vector<report::Frame> LineTable::frames_at(std::uint64_t address, std::stri
                                                              Specifier(Specifier::FileLineInfoKind::AbsoluteFilePath,
                                                                        Specifier::FunctionNameKind::LinkageName));
                });
-    const auto known = [](const std::string& text) { return text == llvm::DILineInfo::BadString ? "" : text; };
 
     std::vector<report::Frame> frames;
     for (std::uint32_t index = 0; index < chain.getNumberOfFrames(); ++index) {
         const auto& step = chain.getFrame(index);
-        frames.push_back({.function = function_name(known(step.FunctionName)),
-                          .file = Path(known(step.FileName)).lexically_normal(),
+        frames.push_back({.function = remembered(function_names_, step.FunctionName, demangled),
+                          .file = remembered(file_names_, step.FileName, normal_path),
                           .line = static_cast<int>(step.Line)});
     }
     if (!frames.empty() && !symbol.empty()) {
-        frames.back().function = function_name(std::string(symbol));
+        frames.back().function = remembered(function_names_, std::string(symbol), demangled);
     }
     return frames;
-}
-
-const std::string& LineTable::function_name(const std::string& linkage_name) {
-    const auto [entry, added] = function_names_.try_emplace(linkage_name);
-    if (added) {
-        entry->second = demangled(linkage_name);
-    }
-    return entry->second;
 }
 
 } // namespace ckit::codeobj

@@ -26,11 +26,10 @@ public:
     std::vector<report::Frame> frames_at(std::uint64_t address, std::string_view symbol);
 
 private:
-    const std::string& function_name(const std::string& linkage_name);
-
     std::unique_ptr<llvm::object::ObjectFile> object_;
     std::unique_ptr<llvm::DWARFContext> dwarf_;
     std::map<std::string, std::string> function_names_;
+    std::map<std::string, std::string> file_names_;
     bool damaged_ = false;
     std::mutex mutex_;
 };
