@@ -65,7 +65,7 @@ Completion ShellHost::call(const Script& script) {
             throw Disconnected(Status::environment, fmt::format("the connection to {} was cut", name()),
                                "run the command again");
         }
-        if (!is_first || carrier.status != 255 || !log_in()) {
+        if (!is_first || !recover(carrier)) {
             const std::string message = cut_middle(trim(carrier.err), 2000);
             throw Disconnected(Status::environment, fmt::format("cannot start a shell on {}: {}", name(), message),
                                advice_for(message));

@@ -89,8 +89,8 @@ public:
 protected:
     virtual Path find_home();
 
-    /// Called once where the shell did not start. Returns whether it is worth trying again.
-    virtual bool log_in() { return false; }
+    /// Called once where the shell did not start. Returns whether to try again, and throws where nothing will help.
+    virtual bool recover(const Completion& /*carrier*/) { return false; }
 
     /// What to do about a shell that did not start and said `message`.
     virtual std::string advice_for(std::string_view message) const = 0;

@@ -47,8 +47,10 @@ public:
     }
 
 private:
-    bool log_in() override {
-        if (isatty(STDIN_FILENO) == 0 || isatty(STDERR_FILENO) == 0 || has_asked_) {
+    /// Lets a user at a terminal answer ssh's questions. The connection that this opens is then the shared one.
+    bool recover(const Completion& carrier) override {
+        constexpr int ssh_failed = 255;
+        if (carrier.status != ssh_failed || isatty(STDIN_FILENO) == 0 || isatty(STDERR_FILENO) == 0 || has_asked_) {
             return false;
         }
         has_asked_ = true;

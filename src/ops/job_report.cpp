@@ -1,5 +1,7 @@
 #include "ops/job_report.hpp"
 
+#include "support/excerpt.hpp"
+
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -9,33 +11,7 @@ namespace {
 
 using Sink = std::function<void(std::string_view)>;
 
-/// The start and the end of a stream of any length.
-class Excerpt {
-public:
-    void add(std::string_view bytes) {
-        text_.append(bytes);
-        if (text_.size() > head + tail) {
-            const std::size_t excess = text_.size() - head - tail;
-            text_.erase(head, excess);
-            left_out_ += excess;
-        }
-    }
-
-    std::string text(const std::string& job) const {
-        if (left_out_ == 0) {
-            return text_;
-        }
-        return fmt::format("{}\n[{} bytes left out: page through them with `ckit job follow {} --offset 0`]\n{}",
-                           text_.substr(0, head), with_commas(left_out_), job, text_.substr(head));
-    }
-
-private:
-    static constexpr std::size_t head = 2500;
-    static constexpr std::size_t tail = 5500;
-
-    std::string text_;
-    std::uint64_t left_out_ = 0;
-};
+constexpr std::size_t kept_output = 8000;
 
 /// Gives diagnostics local paths, and leaves other output, such as a file's content or that of pwd, as it is.
 class DiagnosticLocalizer {
@@ -94,8 +70,9 @@ std::string to_sentence(const JobSummary& summary) {
 
 JobReport watch_job(const Session& session, host::Host& host, const std::string& id, Following following,
                     host::Follower follower) {
-    Excerpt output;
-    Excerpt errors;
+    // A page is passed on whole, however much longer its local paths make it.
+    Excerpt output(follower.limit ? SIZE_MAX : kept_output);
+    Excerpt errors = output;
     const bool echoes = session.owns_terminal;
     DiagnosticLocalizer out(host, echoes ? session.echo_out : [&](std::string_view bytes) { output.add(bytes); });
     DiagnosticLocalizer err(host, echoes ? session.echo_err : [&](std::string_view bytes) { errors.add(bytes); });
@@ -104,11 +81,12 @@ JobReport watch_job(const Session& session, host::Host& host, const std::string&
     const JobSummary summary = summary_of(following(host, id, follower));
     out.finish();
     err.finish();
+    const std::string hint = fmt::format("page through it with `ckit job follow {} --offset 0`", id);
     if (echoes && !summary.exit_status) {
         session.echo_err(to_sentence(summary) + "\n");
     }
-    return {summary,           output.text(id), errors.text(id), follower.out.offset, follower.err.offset,
-            follower.has_more, echoes};
+    return {summary, output.text(hint), errors.text(hint), follower.out.offset, follower.err.offset, follower.has_more,
+            echoes};
 }
 
 void to_json(Json& json, const JobReport& report) {

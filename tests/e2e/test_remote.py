@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from servers import AWKWARD, Family, script, wait_for
+from servers import AWKWARD, Family, pretend_rocminfo, probe_project, script, wait_for
 from servers.sshd import Sshd
 
 
@@ -358,3 +358,36 @@ def test_each_run_locks_an_idle_gpu_for_as_long_as_its_job_lasts(project, three_
     project("job", "cancel", jobs[1])
     assert waiting.communicate()[0] == "GPU-00000000000000b2\n"
     project("job", "cancel", jobs[0])
+
+
+def test_build_and_test_work_on_the_host_and_answer_with_local_paths(project, sshd, three_gpus, fixtures, git, tmp_path):
+    root = probe_project(fixtures, git, tmp_path / "probe")
+    on_node = lambda *words, **options: project.ckit.json("--on", "node", *words, cwd=root, **options)
+    assert "simulator needs ckit installed on node" in on_node("test", "test_echo", status=3)["error"]["cause"]
+
+    pretend_rocminfo(sshd.bin, "gfx90a")
+    try:
+        answer = on_node("test", "test_echo", "--", *AWKWARD)
+        (root / "probe.c").write_text("int x = ;\n")
+        broken = on_node("build", "test_echo", status=1)
+    finally:
+        (sshd.bin / "rocminfo").unlink()
+    assert (answer["verdict"], answer["device"], answer["gpu"]) == ("pass", "gpu", "gfx90a")
+    assert answer["output"].startswith("".join(f"<{word}>" for word in AWKWARD) + f"\n{root}/probe.c:")
+    assert "ROCR_VISIBLE_DEVICES=GPU-00000000000000c3" in answer["output"] and not (root / "build").exists()
+    assert f"{root}/probe.c:1:9" in Path(broken["log"]).read_text()
+
+
+def test_the_hosts_own_ckit_simulates_and_findings_have_local_paths(project, sshd):
+    project.write(
+        "past_end.hip",
+        "#include <hip/hip_runtime.h>\n"
+        "__global__ void fill(int* to) { to[threadIdx.x] = 1; }\n"
+        "int main() { int* to; (void)hipMalloc(&to, 16); fill<<<1, 64>>>(to); return hipDeviceSynchronize(); }\n",
+    )
+    (sshd.bin / "ckit").symlink_to(project.ckit.program)
+    try:
+        finding = project.json("check", "past_end.hip", status=1)["findings"][0]
+    finally:
+        (sshd.bin / "ckit").unlink()
+    assert (finding["kind"], finding["file"], finding["line"]) == ("out-of-bounds", f"{project.root}/past_end.hip", 2)

@@ -164,8 +164,16 @@ std::pair<ShellHost*, Path> ContainerHost::locate(const Path& path) {
     return outside ? machine_->locate(*outside) : ShellHost::locate(path);
 }
 
+bool ContainerHost::recover(const Completion& /*carrier*/) {
+    if (const auto now = engine().inspect(container_.name); !now || !now->running) {
+        throw Error(Status::environment, fmt::format("container {} was stopped", container_.name),
+                    "run the command again, which starts it");
+    }
+    return false;
+}
+
 std::string ContainerHost::advice_for(std::string_view /*message*/) const {
-    return fmt::format("check that container {} still runs, and that it has sh", container_.name);
+    return fmt::format("check that container {} has env and sh, and the session's setup lines", container_.name);
 }
 
 } // namespace ckit::host

@@ -32,6 +32,7 @@ public:
     StartOutcome start();
 
 private:
+    bool recover(const Completion& carrier) override;
     std::string advice_for(std::string_view message) const override;
     std::string plain_name() const;
     void create(const std::string& name);

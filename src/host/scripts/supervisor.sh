@@ -24,7 +24,7 @@ watch_time() {
 
 # supervise JOB SECONDS|none [WRAPPER...]
 supervise() {
-    job=$1 seconds=$2 watcher=
+    job=$1 seconds=$2 watcher='' signalled=''
     shift 2
     collect out
     collect err
@@ -32,10 +32,13 @@ supervise() {
         watch_time "$seconds" &
         watcher=$!
     fi
+    # Slurm ends a job with SIGTERM, and without cgroups it misses the processes that have lost their parent.
+    trap 'signalled=yes' TERM
     # The subshell keeps this shell's own "Segmentation fault" out of the job's output.
     (exec "$@" env "CKIT_JOB=${job##*/}" setsid sh "$job/command" <"$job/input" >"$job/out.pipe" 2>"$job/err.pipe")
     status=$?
     [ -z "$watcher" ] || { kill "$watcher"; wait "$watcher"; }
+    [ -z "$signalled" ] || end_tree "${job##*/}" "$(cat "$job/pid")"
     drain out
     drain err
     read -r outcome <"$job/reason" || outcome="finished $status"

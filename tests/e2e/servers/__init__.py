@@ -26,7 +26,7 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def wait_for(condition, what, seconds=90):
+def wait_for(condition, what, seconds=60):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
@@ -74,3 +74,15 @@ class Family:
 
     def survivors(self):
         return [pid for pid in self.pids() if is_alive(pid)]
+
+
+def pretend_rocminfo(folder, target, only_if="true"):
+    script(folder / "rocminfo", f"! {only_if} || printf 'Agent 1\\n  Name: {target}\\n  Compute Unit: 304\\n'")
+
+
+def probe_project(fixtures, git, folder, branch="main"):
+    """A repository with the programs test_echo, test_fail and test_sleep."""
+    shutil.copytree(fixtures / "hosts/project", folder)
+    for words in (["init", "-q", "-b", branch], ["add", "."], ["commit", "-qm", "Start"]):
+        git(folder, *words)
+    return folder

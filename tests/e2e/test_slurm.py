@@ -1,0 +1,115 @@
+"""Jobs and job arrays on Debian's real Slurm, from the login node itself and over SSH."""
+
+import json
+import re
+import signal
+
+import pytest
+from servers import AWKWARD, Family, pretend_rocminfo, probe_project, wait_for
+from servers.slurm import Slurm
+from servers.sshd import Sshd
+
+
+@pytest.fixture(scope="module")
+def slurm(tmp_path_factory):
+    cluster = Slurm(tmp_path_factory.mktemp("slurm"))
+    yield cluster
+    cluster.stop()
+
+
+@pytest.fixture(scope="module")
+def login(tmp_path_factory, slurm):
+    """As on a real cluster, only a job that was given a GPU sees one."""
+    server = Sshd(tmp_path_factory.mktemp("login"), SLURM_CONF=slurm.config)
+    pretend_rocminfo(server.bin, "gfx942", only_if='[ -n "$SLURM_JOB_GPUS" ]')
+    yield server
+    server.stop()
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory, fixtures, git):
+    return probe_project(fixtures, git, tmp_path_factory.mktemp("tree") / "probe")
+
+
+@pytest.fixture
+def ckit(ckit, slurm, login):
+    ckit.env["SLURM_CONF"] = str(slurm.config)
+    ckit("remote", "add", "here", "--partition", "gpus", "--cpus", "2", "--time", "10", "--remote-dir", "~/100% mine")
+    ckit("remote", "add", "closed", "--partition", "closed")
+    ckit("remote", "add", "cluster", "--partition", "gpus", *login.options())
+    return ckit
+
+
+def detach(ckit, host, line):
+    return ckit.json("remote", "run", "--on", host, "--no-sync", "--detach", line)["job"]
+
+
+def look(ckit, job):
+    return ckit.json("job", "follow", job, "--wait", "0", status=None)
+
+
+def slurm_id(ckit, job):
+    return re.search(r"Slurm job (\w+)", look(ckit, job)["detail"])[1]
+
+
+def test_a_command_runs_as_a_job_with_its_requests(ckit, root):
+    show = 'printf "<%s>" "$@"; echo " $SLURM_CPUS_PER_TASK gpus=$SLURM_GPUS_ON_NODE"; exit 9'
+    run = ["remote", "run", "--on", "here"]
+    done = ckit(*run, "--with-gpu", "sh", "-c", show, "sh", *AWKWARD, cwd=root, status=9)
+    assert done.stdout == "".join(f"<{word}>" for word in AWKWARD) + " 2 gpus=1\n"
+    assert ckit(*run, 'echo "[$SLURM_GPUS_ON_NODE] $PWD"', cwd=root).stdout == f"[] {root}\n"
+
+
+def test_a_refused_request_gives_slurms_reason(ckit):
+    ckit("remote", "add", "typo", "--partition", "gups")
+    assert "nvalid partition" in ckit("remote", "run", "--on", "typo", "true", status=3).stderr
+    assert ckit.json("job", "list", "--on", "typo")["jobs"] == []
+
+
+def test_queued_cancelled_timed_out_and_out_of_time_are_told_apart(ckit, slurm, tmp_path):
+    late, family = detach(ckit, "here", "echo up; sleep 300"), Family(tmp_path)
+    wait_for(lambda: look(ckit, late)["output"], "the job to start")
+    slurm.ask("scontrol", "update", f"JobId={slurm_id(ckit, late)}", "TimeLimit=0:01")
+    slurm.ask("scontrol", "update", f"JobId={slurm_id(ckit, late)}", "EndTime=now+1")
+
+    queued = detach(ckit, "closed", "true")
+    wait_for(lambda: "PartitionDown" in look(ckit, queued)["detail"], "Slurm's reason")
+    assert [job["state"] for job in ckit.json("job", "list")["jobs"] if job["job"] == queued] == ["queued"]
+    assert ckit.json("job", "cancel", queued)["state"] == "cancelled"
+
+    running = detach(ckit, "here", family.command)
+    family.pids()
+    assert look(ckit, running)["state"] == "running"
+    assert ckit.json("job", "cancel", running)["state"] == "cancelled" and family.survivors() == []
+
+    timed = ckit.json("remote", "run", "--on", "here", "--timeout", "0.5", "sleep", "300", status=1)
+    assert timed["state"] == "timed-out"
+    assert ckit.json("job", "follow", late, status=1)["state"] == "out-of-time"
+
+    # Once Slurm has forgotten a job, its log still tells.
+    record = ckit.home / "100% mine/jobs/here" / late
+    (record / "slurm.end").unlink()
+    (record / "slurm").write_text("999999\n")
+    assert look(ckit, late)["state"] == "out-of-time"
+
+
+def test_a_set_of_tests_is_one_job_array_with_one_verdict(ckit, slurm, root):
+    client = ckit.start("test", "--all", "--on", "cluster", "--json", cwd=root)
+    tasks_left = lambda: re.fullmatch(r"(\d+_1) R\n", slurm.ask("squeue", "-h", "-r", "-o", "%i %t"))
+    slurm.ask("scancel", wait_for(tasks_left, "all but test_sleep to end")[1])
+
+    answer = json.loads(client.communicate()[0])
+    parts = {part["target"]: part for part in answer["parts"]}
+    assert (client.returncode, answer["verdict"], answer["device"], answer["gpu"]) == (1, "fail", "gpu", "gfx942")
+    assert (parts["test_echo"]["verdict"], parts["test_fail"]["exit_status"]) == ("pass", 5)
+    assert "cancelled" in parts["test_sleep"]["reason"]
+    assert f"{root}/probe.c:" in parts["test_echo"]["output"] and "SLURM_ARRAY_TASK_ID=2" in parts["test_fail"]["output"]
+
+
+def test_an_interrupt_cancels_the_whole_array(ckit, slurm, root):
+    client = ckit.start("test", "--all", "--on", "cluster", cwd=root)
+    wait_for(lambda: "_" in slurm.ask("squeue", "-h", "-o", "%i"), "the array")
+    client.send_signal(signal.SIGINT)
+    client.communicate()
+    assert client.returncode == 130
+    wait_for(lambda: not slurm.ask("squeue", "-h"), "the queue to empty", seconds=20)
