@@ -1,0 +1,5 @@
+if(TARGET ckit_sim)
+    add_executable(bench_opcodes opcodes.cpp)
+    target_link_libraries(bench_opcodes PRIVATE ckit_sim)
+    set_target_properties(bench_opcodes PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+endif()
