@@ -1,6 +1,10 @@
 // Moves, logic, shifts and bit fields.
 #include "sim/valu/lanewise.hpp"
 
+#if CKIT_HAS_AVX2
+#include <immintrin.h>
+#endif
+
 namespace ckit::sim::valu {
 namespace {
 
@@ -14,8 +18,8 @@ Two<u32> pk_mov(Two<u32> a, Two<u32> b) {
     return {a.low, b.low};
 }
 
-Two<u16> pack(u16 a, u16 b) {
-    return {a, b};
+u32 pack(u16 a, u16 b) {
+    return u32{b} << 16 | a;
 }
 
 u32 cndmask(u32 a, u32 b, bool condition) {
@@ -170,6 +174,36 @@ CKIT_INLINE u32 perm(u32 high, u32 low, u32 selectors) {
            permuted_byte(high, low, selectors >> 16 & 0xff) << 16 | permuted_byte(high, low, selectors >> 24) << 24;
 }
 
+#if CKIT_HAS_AVX2
+/// Selectors that only pick bytes or zeros, as in every transpose, are two byte shuffles.
+CKIT_AVX2 bool shuffle_bytes(const Frame& frame) {
+    const auto* high = reinterpret_cast<const __m256i*>(frame.sources[0]);
+    const auto* low = reinterpret_cast<const __m256i*>(frame.sources[1]);
+    const auto* selectors = reinterpret_cast<const __m256i*>(frame.sources[2]);
+    auto* result = reinterpret_cast<__m256i*>(frame.results[0]);
+    const __m256i picks_zero = _mm256_set1_epi8(12);
+    __m256i others = _mm256_setzero_si256();
+    for (unsigned at = 0; at < lane_count / 8; ++at) {
+        others |= ~_mm256_cmpeq_epi8(selectors[at], picks_zero) & selectors[at];
+    }
+    if (_mm256_testz_si256(others, _mm256_set1_epi8(~7)) == 0) {
+        return false;
+    }
+    const __m256i own_dword = _mm256_broadcastsi128_si256(_mm_setr_epi32(0, 0x0404'0404, 0x0808'0808, 0x0c0c'0c0c));
+    for (unsigned at = 0; at < lane_count / 8; ++at) {
+        const __m256i places =
+            (selectors[at] & _mm256_set1_epi8(3)) | own_dword | _mm256_cmpeq_epi8(selectors[at], picks_zero);
+        result[at] = _mm256_blendv_epi8(_mm256_shuffle_epi8(low[at], places), _mm256_shuffle_epi8(high[at], places),
+                                        _mm256_slli_epi32(selectors[at], 5));
+    }
+    return true;
+}
+
+constexpr Body perm_body = shuffle_bytes;
+#else
+constexpr Body perm_body = in_usual_modes<perm>;
+#endif
+
 } // namespace
 
 Rows bitwise_rows() {
@@ -180,7 +214,7 @@ Rows bitwise_rows() {
         {"v_accvgpr_read_b32", hot<mov<u32>>()},
         {"v_accvgpr_write_b32", hot<mov<u32>>()},
         {"v_accvgpr_mov_b32", hot<mov<u32>>()},
-        {"v_pack_b32_f16", of<pack>().taking({{Kind::f16_bits}, {Kind::f16_bits}})},
+        {"v_pack_b32_f16", hot<pack>().taking({{Kind::f16_bits}, {Kind::f16_bits}})},
         {"v_cndmask_b32", hot<cndmask>()},
 
         {"v_not_b32", hot<bit_not>()},
@@ -223,7 +257,7 @@ Rows bitwise_rows() {
         {"v_ffbh_u32", of<ffbh_u32>()},
         {"v_ffbh_i32", of<ffbh_i32>()},
         {"v_ffbl_b32", of<ffbl>()},
-        {"v_perm_b32", hot<perm>()},
+        {"v_perm_b32", hot<perm, perm_body>()},
     };
 }
 

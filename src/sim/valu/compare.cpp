@@ -17,6 +17,15 @@ bool compare(T a, T b, Context context) {
     return (outcome & context.immediate) != 0;
 }
 
+/// By dwords, which takes half the SIMD operations.
+template <typename T>
+bool compare64(T a, T b, Context context) {
+    using High = std::conditional_t<std::is_signed_v<T>, i32, u32>;
+    const bool by_low = compare(low_dword(a), low_dword(b), context);
+    const bool by_high = compare<High>(high_dword(a), high_dword(b), context);
+    return high_dword(a) == high_dword(b) ? by_low : by_high;
+}
+
 /// The mask has a bit each for signalling and quiet NaN, then for -infinity, -normal, -denormal, -0, and up again.
 template <typename Bits, int mantissa_bits>
 bool has_class(Bits bits, u32 classes) {
@@ -60,8 +69,8 @@ Rows compare_rows() {
     add_conditions(rows, integer_conditions, "i16", of<compare<i16>>());
     add_conditions(rows, integer_conditions, "u32", hot<compare<u32>>());
     add_conditions(rows, integer_conditions, "i32", hot<compare<i32>>());
-    add_conditions(rows, integer_conditions, "u64", hot<compare<u64>>());
-    add_conditions(rows, integer_conditions, "i64", hot<compare<i64>>());
+    add_conditions(rows, integer_conditions, "u64", hot<compare64<u64>>());
+    add_conditions(rows, integer_conditions, "i64", hot<compare64<i64>>());
     add_conditions(rows, float_conditions, "f16", of<compare<float>>().half());
     add_conditions(rows, float_conditions, "f32", hot<compare<float>>());
     add_conditions(rows, float_conditions, "f64", of<compare<double>>());

@@ -1,4 +1,5 @@
 // Conversions among integers, f16, bf16, f32 and f64. For the 16-bit floats, the kinds of the operands do the work.
+#include "sim/valu/halves.hpp"
 #include "sim/valu/lanewise.hpp"
 
 namespace ckit::sim::valu {
@@ -15,6 +16,36 @@ float same_value(float a) {
 
 Two<float> both_values(float a, float b) {
     return {a, b};
+}
+
+// Shortcuts for the commonest three. No f16 is an f32 denormal or comes from one, so the f32 mode does not matter.
+
+CKIT_INLINE bool has_usual_f16(Mode mode) {
+    return mode.rounding16_64() == Mode::Rounding::nearest_even && mode.denormals16_64() == 3 && !mode.fp16_overflow();
+}
+
+CKIT_INLINE bool widen_at_once(const Frame& frame) {
+    if (has_usual_f16(frame.mode)) {
+        Lanes& result = *frame.results[0];
+        widen_halves(*frame.sources[0], result);
+        transform(result, result, [](u32 bits) { return bits_of(quieted(std::bit_cast<float>(bits))); });
+    }
+    return has_usual_f16(frame.mode);
+}
+
+CKIT_INLINE bool narrow_at_once(const Frame& frame) {
+    if (has_usual_f16(frame.mode)) {
+        narrow_halves(*frame.sources[0], *frame.results[0], Rounding::nearest_even, Overflow::special);
+    }
+    return has_usual_f16(frame.mode);
+}
+
+CKIT_INLINE u32 packed_bf16(float a, float b) {
+    const auto rounded = [](float value) {
+        const u32 bits = bits_of(value);
+        return std::isnan(value) ? bits | f32_bits::quiet : bits + 0x7fff + (bits >> 16 & 1);
+    };
+    return rounded(a) >> 16 | (rounded(b) & 0xffff'0000);
 }
 
 u32 bf16_to_f32(float a) {
@@ -78,13 +109,13 @@ u16 stochastic_bf16(float a, u32 random) {
 
 Rows conversion_rows() {
     return {
-        {"v_cvt_f32_f16", of<same_value>().taking({{Kind::f16}})},
+        {"v_cvt_f32_f16", hot<same_value, widen_at_once>().taking({{Kind::f16}})},
         {"v_cvt_f32_bf16", of<bf16_to_f32>().taking({{Kind::bf16}})},
         {"v_cvt_f32_f64", of<cast<float, double>>().rounded()},
         {"v_cvt_f64_f32", of<cast<double, float>>()},
-        {"v_cvt_f16_f32", of<same_value>().giving({Kind::f16}).rounded()},
+        {"v_cvt_f16_f32", hot<same_value, narrow_at_once>().giving({Kind::f16}).rounded()},
         {"v_cvt_pk_f16_f32", of<both_values>().giving(pair_of(Kind::f16))},
-        {"v_cvt_pk_bf16_f32", of<both_values>().giving(pair_of(Kind::bf16))},
+        {"v_cvt_pk_bf16_f32", of<both_values>().giving(pair_of(Kind::bf16)).handled_by(direct<packed_bf16>())},
         {"v_cvt_pkrtz_f16_f32", of<both_values>().giving(pair_of(Kind::f16)).rounded(Operation::Rounds::toward_zero)},
         {"v_cvt_sr_f16_f32", of<stochastic_f16>().keeping_rest()},
         {"v_cvt_sr_bf16_f32", of<stochastic_bf16>().keeping_rest()},

@@ -78,15 +78,50 @@ CKIT_INLINE T div_fixup(T quotient, T denominator, T numerator) {
     return with_special_cases(underflow ? 0 : magnitude, denominator, numerator);
 }
 
+// Shortcuts for waves of ordinary divisions, for which the three have next to nothing to do.
+
+CKIT_INLINE bool is_moderate(float value) {
+    return (bits_of(value) & ~f32_bits::sign) - bits_of(0x1p-47F) < bits_of(0x1p47F) - bits_of(0x1p-47F);
+}
+
+CKIT_INLINE bool is_normal(float value) {
+    return (bits_of(value) & ~f32_bits::sign) - bits_of(Limits<float>::min()) <
+           f32_bits::infinity - bits_of(Limits<float>::min());
+}
+
+CKIT_INLINE bool is_ordinary(float value, float denominator, float numerator) {
+    return (int{is_normal(value)} & int{is_moderate(denominator)} & int{is_moderate(numerator)}) != 0;
+}
+
+Flagged<float> unscaled(float value, float /*denominator*/, float /*numerator*/) {
+    return {value, false};
+}
+
+float with_quotients_sign(float quotient, float denominator, float numerator) {
+    return std::copysign(quotient, denominator * numerator);
+}
+
+float last_step(float remainder, float reciprocal, float quotient) {
+    return std::fma(remainder, reciprocal, quotient);
+}
+
+bool is_unscaled(float /*remainder*/, float /*reciprocal*/, float /*quotient*/, bool scaled) {
+    return !scaled;
+}
+
+CKIT_INLINE bool fma_unless_scaled(const Frame& frame) {
+    return in_all_lanes<is_unscaled>(frame) && in_usual_modes<last_step>(frame);
+}
+
 } // namespace
 
 Rows division_rows() {
     return {
-        {"v_div_scale_f32", hot<div_scale<float>>()},
+        {"v_div_scale_f32", hot<div_scale<float>, where<is_ordinary, unscaled>>()},
         {"v_div_scale_f64", of<div_scale<double>>()},
-        {"v_div_fmas_f32", hot<div_fmas<float>>().rounded().adjusted(read_vcc)},
+        {"v_div_fmas_f32", hot<div_fmas<float>, fma_unless_scaled>().rounded().adjusted(read_vcc)},
         {"v_div_fmas_f64", of<div_fmas<double>>().rounded().adjusted(read_vcc)},
-        {"v_div_fixup_f32", hot<div_fixup<float>>()},
+        {"v_div_fixup_f32", hot<div_fixup<float>, where<is_ordinary, with_quotients_sign>>()},
         {"v_div_fixup_f64", of<div_fixup<double>>()},
         {"v_div_fixup_f16", of<div_fixup<float>>().half().keeping_rest()},
         {"v_div_fixup_legacy_f16", of<div_fixup<float>>().half()},

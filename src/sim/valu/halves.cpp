@@ -25,10 +25,10 @@ CKIT_AVX2 void widen_with_f16c(const Lanes& from, Lanes& to) {
 }
 
 template <int rounding>
-CKIT_AVX2 void narrow_with_f16c(Lanes& lanes) {
+CKIT_AVX2 void narrow_with_f16c(const Lanes& from, Lanes& to) {
     for (unsigned lane = 0; lane < lane_count; lane += 8) {
-        const __m128i codes = _mm256_cvtps_ph(_mm256_load_ps(reinterpret_cast<const float*>(&lanes[lane])), rounding);
-        _mm256_store_si256(reinterpret_cast<__m256i*>(&lanes[lane]), _mm256_cvtepu16_epi32(codes));
+        const __m128i codes = _mm256_cvtps_ph(_mm256_load_ps(reinterpret_cast<const float*>(&from[lane])), rounding);
+        _mm256_store_si256(reinterpret_cast<__m256i*>(&to[lane]), _mm256_cvtepu16_epi32(codes));
     }
 }
 
@@ -50,14 +50,14 @@ void widen_halves(const Lanes& from, Lanes& to) {
     transform(from, to, [](u32 code) { return bits_of(decode(formats::f16, code)); });
 }
 
-void narrow_halves(Lanes& lanes, Rounding rounding, Overflow overflow) {
+void narrow_halves(const Lanes& from, Lanes& to, Rounding rounding, Overflow overflow) {
 #if CKIT_HAS_AVX2
     if (use_avx2() && overflow == Overflow::special) {
-        f16c_narrowers[static_cast<unsigned>(rounding)](lanes);
+        f16c_narrowers[static_cast<unsigned>(rounding)](from, to);
         return;
     }
 #endif
-    transform(lanes, lanes, [=](u32 bits) {
+    transform(from, to, [=](u32 bits) {
         const auto value = std::bit_cast<float>(bits);
         return encode(formats::f16, value, std::isinf(value) ? Overflow::special : overflow, rounding);
     });

@@ -7,7 +7,6 @@
 // A result may be the very register that is a source, which is safe lane by lane but would make the compiler fall back
 // to scalar code.
 #if defined(__clang__)
-#pragma clang diagnostic ignored "-Wpass-failed" // a loop that calls libm stays scalar
 #define CKIT_INDEPENDENT_LANES _Pragma("clang loop vectorize(assume_safety)")
 #else
 #define CKIT_INDEPENDENT_LANES _Pragma("GCC ivdep")
@@ -18,9 +17,13 @@ namespace ckit::sim::valu {
 /// `to` may be `from`.
 template <typename Function>
 CKIT_INLINE void transform(const Lanes& from, Lanes& to, Function function) {
+    // A compiler that sees the two are one makes masked stores of a conditional change, and those are slow on AMD's
+    // CPUs.
+    u32* out = to.data();
+    asm("" : "+r"(out));
     CKIT_INDEPENDENT_LANES
     for (unsigned lane = 0; lane < lane_count; ++lane) {
-        to[lane] = function(from[lane]);
+        out[lane] = function(from[lane]);
     }
 }
 
@@ -45,18 +48,18 @@ CKIT_INLINE LaneMask gather_mask(const Lanes& flags) {
     return join_dwords(low, high);
 }
 
-/// The dword that a read starts from: the register itself, or `spare` filled with a scalar.
-CKIT_INLINE const Lanes& fetch(const Wave& wave, const Instruction& instruction, const Read& read, Lanes& spare) {
-    const Operand& operand = instruction.sources[read.operand];
+/// A dword of an operand that has up to `dwords`: the register itself, or `spare` filled with a scalar.
+template <unsigned dwords = 2>
+CKIT_INLINE const Lanes& fetch(const Wave& wave, const Operand& operand, unsigned dword, Lanes& spare) {
     if (operand.is_vector()) {
-        return wave.vector[operand.value + read.dword];
+        return wave.vector[operand.value + dword];
     }
-    spare.fill(operand.is_scalar() ? wave.scalar[operand.value + read.dword] : read.constant);
+    spare.fill(dwords == 1 ? wave.read32(operand) : low_dword(wave.read64(operand) >> (32 * dword)));
     return spare;
 }
 
-CKIT_INLINE const Lanes& fetch_mask(const Wave& wave, const Instruction& instruction, const Read& read, Lanes& spare) {
-    spread_mask(wave.read64(instruction.sources[read.operand]), spare);
+CKIT_INLINE const Lanes& fetch_mask(const Wave& wave, const Operand& operand, Lanes& spare) {
+    spread_mask(wave.read64(operand), spare);
     return spare;
 }
 

@@ -1,130 +1,17 @@
 // Makes an Operation of a function of one lane, such as `float add(float a, float b)`.
-//
-// A parameter or result is an integer, a float or double, a bool (the lane's bit of a mask), or Two of them packed. A
-// result may also be Flagged. A last parameter of type Context is no operand.
 #pragma once
 
 #include "sim/valu/lanes.hpp"
+#include "sim/valu/lifted.hpp"
 
 #include <utility>
 
 namespace ckit::sim::valu {
 
-template <typename T>
-struct Two {
-    T low;
-    T high;
-};
-
-/// A value, and a bit for the instruction's second result.
-template <typename T>
-struct Flagged {
-    T value;
-    bool flag;
-};
-
-struct Context {
-    Mode mode;
-    u32 immediate; ///< Operation::immediate
-    u32 lane;
-};
+/// Computes all lanes of a frame whose sources are not yet flushed, or declines and leaves them to the staged handler.
+using Body = bool (*)(const Frame&);
 
 namespace detail {
-
-enum class Denormals { keep, flush_f32 };
-
-template <typename T>
-constexpr Kind kind_of() {
-    if constexpr (std::is_same_v<T, bool>) {
-        return Kind::mask;
-    } else if constexpr (std::is_floating_point_v<T>) {
-        return sizeof(T) == 4 ? Kind::f32 : Kind::f64;
-    } else if constexpr (sizeof(T) == 8) {
-        return std::is_signed_v<T> ? Kind::i64 : Kind::b64;
-    } else {
-        return sizeof(T) == 1 ? Kind::b8 : sizeof(T) == 2 ? Kind::b16 : Kind::b32;
-    }
-}
-
-/// How a type lies in the dwords of a Frame, from dword `at`.
-template <typename T>
-struct Layout {
-    static constexpr Slot slot{kind_of<T>()};
-    static constexpr unsigned dwords = sizeof(T) == 8 ? 2 : 1;
-
-    template <Denormals denormals>
-    CKIT_INLINE static T load(const Frame& frame, unsigned at, unsigned lane) {
-        const u32 bits = (*frame.sources[at])[lane];
-        if constexpr (dwords == 2) {
-            return std::bit_cast<T>(join_dwords(bits, (*frame.sources[at + 1])[lane]));
-        } else if constexpr (slot.kind == Kind::f32) {
-            return denormals == Denormals::keep ? std::bit_cast<T>(bits) : flushed(std::bit_cast<T>(bits));
-        } else {
-            return static_cast<T>(bits);
-        }
-    }
-
-    template <Denormals denormals>
-    CKIT_INLINE static void store(const Frame& frame, unsigned at, unsigned lane, T value) {
-        u32& to = (*frame.results[at])[lane];
-        if constexpr (dwords == 2) {
-            to = low_dword(bits_of(value));
-            (*frame.results[at + 1])[lane] = high_dword(bits_of(value));
-        } else if constexpr (slot.kind == Kind::f32) {
-            to = bits_of(denormals == Denormals::keep ? value : flushed(value));
-        } else if constexpr (slot.kind == Kind::mask) {
-            to = value ? ~0U : 0;
-        } else {
-            to = static_cast<std::make_unsigned_t<T>>(value);
-        }
-    }
-};
-
-template <typename T>
-struct Layout<Two<T>> {
-    static constexpr Slot slot = pair_of(kind_of<T>());
-    static constexpr unsigned dwords = 2;
-
-    template <Denormals denormals>
-    CKIT_INLINE static Two<T> load(const Frame& frame, unsigned at, unsigned lane) {
-        return {Layout<T>::template load<denormals>(frame, at, lane),
-                Layout<T>::template load<denormals>(frame, at + 1, lane)};
-    }
-
-    template <Denormals denormals>
-    CKIT_INLINE static void store(const Frame& frame, unsigned at, unsigned lane, Two<T> value) {
-        Layout<T>::template store<denormals>(frame, at, lane, value.low);
-        Layout<T>::template store<denormals>(frame, at + 1, lane, value.high);
-    }
-};
-
-template <typename T>
-struct Layout<Flagged<T>> {
-    static constexpr Slot slot = Layout<T>::slot;
-    static constexpr unsigned dwords = Layout<T>::dwords + 1;
-
-    template <Denormals denormals>
-    CKIT_INLINE static void store(const Frame& frame, unsigned at, unsigned lane, Flagged<T> value) {
-        Layout<T>::template store<denormals>(frame, at, lane, value.value);
-        Layout<bool>::store<denormals>(frame, at + dwords - 1, lane, value.flag);
-    }
-};
-
-template <>
-struct Layout<Context> {
-    static constexpr Slot slot{};
-    static constexpr unsigned dwords = 0;
-
-    template <Denormals>
-    CKIT_INLINE static Context load(const Frame& frame, unsigned /*at*/, unsigned lane) {
-        return {frame.mode, frame.immediate, lane};
-    }
-};
-
-template <typename T>
-inline constexpr bool is_flagged = false;
-template <typename T>
-inline constexpr bool is_flagged<Flagged<T>> = true;
 
 template <typename Result, typename... Parameters>
 auto indices_of(Result (*)(Parameters...)) -> std::index_sequence_for<Parameters...>;
@@ -136,26 +23,46 @@ template <auto function, typename Result, typename... Parameters, std::size_t...
 class Lanewise<function, Result (*)(Parameters...), std::index_sequence<index...>> {
 public:
     static Operation operation() {
-        return {.kernel = kernel(),
+        return {.kernel = simd<kernel>(),
                 .sources = {Layout<Parameters>::slot...},
                 .source_count = (0 + ... + (Layout<Parameters>::dwords != 0)),
                 .result = Layout<Result>::slot,
                 .has_flag = is_flagged<Result>};
     }
 
-    static Kernel kernel() { return CKIT_HAS_AVX2 && use_avx2() ? avx2_kernel : baseline_kernel; }
+    CKIT_INLINE static void kernel(const Frame& frame) { each_lane<Denormals::keep>(frame); }
 
-    /// Fetches, computes and stores in one function, in the two modes that kernels run in.
-    CKIT_INLINE static void direct(Wave& wave, const Instruction& instruction) {
-        if (!runs_directly(wave.mode)) [[unlikely]] {
-            staged_handler()(wave, instruction);
-            return;
+    CKIT_INLINE static bool in_usual_modes(const Frame& frame) {
+        const Mode mode = frame.mode;
+        const bool usual32 = mode.rounding32() == Mode::Rounding::nearest_even && mode.denormals32() % 3 == 0;
+        const bool usual64 = mode.rounding16_64() == Mode::Rounding::nearest_even && mode.denormals16_64() == 3;
+        if ((uses<Kind::f32> && !usual32) || (uses<Kind::f64> && !usual64)) [[unlikely]] {
+            return false;
         }
-        std::array<Lanes, source_dwords> spare;
+        if (uses<Kind::f32> && mode.denormals32() == 0) {
+            each_lane<Denormals::flush_f32>(frame);
+        } else {
+            each_lane<Denormals::keep>(frame);
+        }
+        return true;
+    }
+
+    CKIT_INLINE static bool holds_in_all_lanes(Frame frame) {
+        u32 holding = 0; // a count, since clang does not vectorize a conjunction of several tests
+        for (unsigned lane = 0; lane < lane_count; ++lane) {
+            holding += at_lane<Denormals::keep>(frame, lane) ? 1 : 0;
+        }
+        return holding == lane_count;
+    }
+
+    /// Fetches, computes and stores in one function, which reads no Plan.
+    template <Body body>
+    CKIT_INLINE static void direct(Wave& wave, const Instruction& instruction) {
+        std::array<Lanes, first_dword<sizeof...(Parameters)>> spare;
         Frame frame;
         frame.mode = wave.mode;
-        frame.immediate = plan_of(instruction).immediate;
-        (fetch_parameter<Parameters>(wave, instruction, first_dword<index>, spare.data(), frame), ...);
+        frame.immediate = Summary(instruction).immediate();
+        (fetch_parameter<Parameters, index>(wave, instruction, spare.data(), frame), ...);
 
         const LaneMask exec = wave.exec();
         std::array<Lanes, Layout<Result>::dwords> results;
@@ -163,10 +70,9 @@ public:
             const bool in_place = dword < value_dwords && exec == all_lanes;
             frame.results[dword] = in_place ? &wave.vector[instruction.result.value + dword] : &results[dword];
         }
-        if (uses<Kind::f32> && wave.mode.denormals32() == 0) {
-            each_lane<Denormals::flush_f32>(frame);
-        } else {
-            each_lane<Denormals::keep>(frame);
+        if (!body(frame)) {
+            staged_handler()(wave, instruction);
+            return;
         }
         for (unsigned dword = 0; exec != all_lanes && dword < value_dwords; ++dword) {
             merge(wave.vector[instruction.result.value + dword], results[dword], exec);
@@ -180,33 +86,35 @@ public:
 private:
     template <std::size_t parameter>
     static constexpr unsigned first_dword = (0 + ... + (index < parameter ? Layout<Parameters>::dwords : 0));
-    static constexpr unsigned source_dwords = first_dword<sizeof...(Parameters)>;
     static constexpr bool gives_mask = is_flagged<Result> || std::is_same_v<Result, bool>;
     static constexpr unsigned value_dwords = Layout<Result>::dwords - (gives_mask ? 1 : 0);
 
     template <Kind kind>
     static constexpr bool uses = Layout<Result>::slot.kind == kind || ((Layout<Parameters>::slot.kind == kind) || ...);
 
-    CKIT_INLINE static bool runs_directly(Mode mode) {
-        const bool usual32 = mode.rounding32() == Mode::Rounding::nearest_even && mode.denormals32() % 3 == 0;
-        const bool usual64 = mode.rounding16_64() == Mode::Rounding::nearest_even && mode.denormals16_64() == 3;
-        return (usual32 || !uses<Kind::f32>) && (usual64 || !uses<Kind::f64>);
-    }
-
-    template <typename Parameter>
-    CKIT_INLINE static void fetch_parameter(const Wave& wave, const Instruction& instruction, unsigned first,
-                                            Lanes* spare, Frame& frame) {
-        constexpr Kind kind = Layout<Parameter>::slot.kind;
-        for (unsigned at = first; at < first + Layout<Parameter>::dwords; ++at) {
-            const Read& read = plan_of(instruction).reads[at];
-            const Lanes* lanes = kind == Kind::mask ? &fetch_mask(wave, instruction, read, spare[at])
-                                                    : &fetch(wave, instruction, read, spare[at]);
-            if ((kind == Kind::f32 || kind == Kind::f64) && read.changes_bits) {
-                transform(*lanes, spare[at], [keep = read.keep, flip = read.flip](u32 x) { return (x & keep) ^ flip; });
+    template <typename Parameter, std::size_t number>
+    CKIT_INLINE static void fetch_parameter(const Wave& wave, const Instruction& instruction, Lanes* spare,
+                                            Frame& frame) {
+        constexpr Slot slot = Layout<Parameter>::slot;
+        const Operand& operand = instruction.sources[number];
+        const Summary summary(instruction);
+        for (unsigned part = 0; part != Layout<Parameter>::dwords; ++part) {
+            const unsigned at = first_dword<number> + part;
+            const unsigned dword = slot.pair ? summary.dword(at) : part;
+            const Lanes* lanes = slot.kind == Kind::mask
+                                     ? &fetch_mask(wave, operand, spare[at])
+                                     : &fetch<Layout<Parameter>::dwords>(wave, operand, dword, spare[at]);
+            if ((slot.kind == Kind::f32 || slot.kind == Kind::f64) && summary.changes_sign(at)) {
+                transform(*lanes, spare[at], [=](u32 bits) { return summary.with_sign(at, bits); });
                 lanes = &spare[at];
             }
             frame.sources[at] = lanes;
         }
+    }
+
+    template <Denormals denormals>
+    CKIT_INLINE static Result at_lane(const Frame& frame, unsigned lane) {
+        return function(Layout<Parameters>::template load<denormals>(frame, first_dword<index>, lane)...);
     }
 
     /// The frame is a copy, which no store to a lane can change.
@@ -214,48 +122,8 @@ private:
     CKIT_INLINE static void each_lane(Frame frame) {
         CKIT_INDEPENDENT_LANES
         for (unsigned lane = 0; lane < lane_count; ++lane) {
-            const Result result =
-                function(Layout<Parameters>::template load<denormals>(frame, first_dword<index>, lane)...);
-            Layout<Result>::template store<denormals>(frame, 0, lane, result);
+            Layout<Result>::template store<denormals>(frame, 0, lane, at_lane<denormals>(frame, lane));
         }
-    }
-
-    static void baseline_kernel(const Frame& frame) { each_lane<Denormals::keep>(frame); }
-    CKIT_AVX2 [[gnu::flatten]] static void avx2_kernel(const Frame& frame) { each_lane<Denormals::keep>(frame); }
-};
-
-template <auto function, typename = decltype(function)>
-struct Lifted;
-
-template <auto function, typename Result, typename... Parameters>
-struct Lifted<function, Result (*)(Parameters...)> {
-    template <typename T>
-    using Packed = std::conditional_t<std::is_same_v<T, Context>, Context, Two<T>>;
-
-    CKIT_INLINE static Two<Result> on_both(Packed<Parameters>... values) {
-        return {function(low(values)...), function(high(values)...)};
-    }
-
-    template <typename T>
-    CKIT_INLINE static T wrapped(Parameters... values) {
-        return static_cast<T>(function(values...));
-    }
-
-    template <typename T>
-    CKIT_INLINE static T saturated(Parameters... values) {
-        return saturate<T>(function(values...));
-    }
-
-private:
-    CKIT_INLINE static Context low(Context context) { return context; }
-    CKIT_INLINE static Context high(Context context) { return context; }
-    template <typename T>
-    CKIT_INLINE static T low(Two<T> two) {
-        return two.low;
-    }
-    template <typename T>
-    CKIT_INLINE static T high(Two<T> two) {
-        return two.high;
     }
 };
 
@@ -263,7 +131,7 @@ private:
 
 template <auto function>
 Kernel kernel_of() {
-    return detail::Lanewise<function>::kernel();
+    return simd<detail::Lanewise<function>::kernel>();
 }
 
 template <auto function>
@@ -271,28 +139,43 @@ Operation of() {
     return detail::Lanewise<function>::operation();
 }
 
-/// For the instructions that kernels spend their time in: they get a handler of their own, at a cost in code size.
-/// x86 processors without AVX2 do without it.
+/// The Body for the two modes that kernels run in: rounding to nearest, with or without f32 denormals.
 template <auto function>
-Operation hot() {
-    Operation operation = of<function>();
-#if CKIT_HAS_AVX2
-    operation.direct = use_avx2() ? with_avx2<detail::Lanewise<function>::direct> : nullptr;
-#else
-    operation.direct = detail::Lanewise<function>::direct;
-#endif
-    return operation;
+CKIT_INLINE bool in_usual_modes(const Frame& frame) {
+    return detail::Lanewise<function>::in_usual_modes(frame);
 }
 
-/// The packed form of a function.
-template <auto function>
-inline constexpr auto on_both = &detail::Lifted<function>::on_both;
+template <auto condition>
+CKIT_INLINE bool in_all_lanes(const Frame& frame) {
+    return detail::Lanewise<condition>::holds_in_all_lanes(frame);
+}
 
-/// Of a function that gives an exact integer as an i64: its low bits, and the nearest value of T.
-template <typename T, auto function>
-inline constexpr auto wrapped = &detail::Lifted<function>::template wrapped<T>;
-template <typename T, auto function>
-inline constexpr auto saturated = &detail::Lifted<function>::template saturated<T>;
+/// A handler for an instruction with the operands of `function`. x86 processors without AVX2 do without it.
+template <auto function, Body body = in_usual_modes<function>>
+Handler direct() {
+    constexpr Handler handler = detail::Lanewise<function>::template direct<body>;
+#if CKIT_HAS_AVX2
+    return use_avx2() ? with_avx2<handler> : nullptr;
+#else
+    return handler;
+#endif
+}
+
+/// For the instructions that kernels spend their time in: they get a handler of their own, at a cost in code size.
+template <auto function, Body body = in_usual_modes<function>>
+Operation hot() {
+    return of<function>().handled_by(direct<function, body>());
+}
+
+/// A Body that computes `shortcut` if every lane meets `condition`, under which it must be right in any mode.
+template <auto condition, auto shortcut>
+CKIT_INLINE bool where(const Frame& frame) {
+    const bool usable = in_all_lanes<condition>(frame);
+    if (usable) [[likely]] {
+        detail::Lanewise<shortcut>::kernel(frame);
+    }
+    return usable;
+}
 
 template <auto when_clamped>
 Operation clamping(Operation operation) {

@@ -4,15 +4,15 @@
 namespace ckit::sim::valu {
 namespace {
 
-/// Of two numbers. -0 is below +0.
+/// Of two numbers. The two orders of comparing differ only for -0 and +0, of which -0 is the lesser.
 template <typename T>
 CKIT_INLINE T lesser(T a, T b) {
-    return a == b ? std::bit_cast<T>(bits_of(a) | bits_of(b)) : (a < b ? a : b);
+    return std::bit_cast<T>(bits_of(a < b ? a : b) | bits_of(b < a ? b : a));
 }
 
 template <typename T>
 CKIT_INLINE T greater(T a, T b) {
-    return a == b ? std::bit_cast<T>(bits_of(a) & bits_of(b)) : (a > b ? a : b);
+    return std::bit_cast<T>(bits_of(a > b ? a : b) & bits_of(b > a ? b : a));
 }
 
 /// A NaN loses to a number, unless it is a signalling one in IEEE mode.
@@ -70,6 +70,22 @@ CKIT_INLINE float nan_or(float a, float b, float c) {
     return std::isnan(first_nan) ? quieted(first_nan) : choose(choose(a, b), c);
 }
 
+// Shortcuts for waves without NaNs. Flushing keeps the order of values, so it can wait for the result.
+
+template <typename... Floats>
+bool are_numbers(Floats... values) {
+    return (0 | ... | int{std::isnan(values)}) == 0;
+}
+
+template <auto choose>
+CKIT_INLINE float of_two_numbers(float a, float b, Context context) {
+    return context.mode.denormals32() == 3 ? choose(a, b) : flushed(choose(a, b));
+}
+
+CKIT_INLINE float max3_of_numbers(float a, float b, float c, Context context) {
+    return of_two_numbers<greater<float>>(greater(a, b), c, context);
+}
+
 } // namespace
 
 Rows min_max_rows() {
@@ -79,7 +95,7 @@ Rows min_max_rows() {
         {"v_min_u32", hot<min<u32>>()},
         {"v_min_i32", hot<min<i32>>()},
         {"v_min_f16", of<min<float>>().half()},
-        {"v_min_f32", hot<min<float>>()},
+        {"v_min_f32", hot<min<float>, where<are_numbers<float, float>, of_two_numbers<lesser<float>>>>()},
         {"v_min_f64", of<min<double>>()},
         {"v_pk_min_u16", of<on_both<min<u16>>>()},
         {"v_pk_min_i16", of<on_both<min<i16>>>()},
@@ -90,7 +106,7 @@ Rows min_max_rows() {
         {"v_max_u32", hot<max<u32>>()},
         {"v_max_i32", hot<max<i32>>()},
         {"v_max_f16", of<max<float>>().half()},
-        {"v_max_f32", hot<max<float>>()},
+        {"v_max_f32", hot<max<float>, where<are_numbers<float, float>, of_two_numbers<greater<float>>>>()},
         {"v_max_f64", of<max<double>>()},
         {"v_pk_max_u16", of<on_both<max<u16>>>()},
         {"v_pk_max_i16", of<on_both<max<i16>>>()},
@@ -108,7 +124,7 @@ Rows min_max_rows() {
         {"v_max3_u32", of<max3<u32>>()},
         {"v_max3_i32", of<max3<i32>>()},
         {"v_max3_f16", of<max3<float>>().half().keeping_rest()},
-        {"v_max3_f32", hot<max3<float>>()},
+        {"v_max3_f32", hot<max3<float>, where<are_numbers<float, float, float>, max3_of_numbers>>()},
 
         {"v_med3_u16", of<med3<u16>>().keeping_rest()},
         {"v_med3_i16", of<med3<i16>>().keeping_rest()},

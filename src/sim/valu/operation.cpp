@@ -11,24 +11,6 @@ void read_result_as_last_source(Operation& operation, Modifiers& /*modifiers*/, 
 
 } // namespace
 
-unsigned width(Kind kind) {
-    switch (kind) {
-    case Kind::b8:
-        return 8;
-    case Kind::b16:
-    case Kind::f16_bits:
-    case Kind::f16:
-    case Kind::bf16:
-        return 16;
-    case Kind::b64:
-    case Kind::i64:
-    case Kind::f64:
-        return 64;
-    default:
-        return 32;
-    }
-}
-
 Operation Operation::half() const {
     const auto halved = [](Slot slot) { return slot.kind == Kind::f32 ? Slot{Kind::f16, slot.pair} : slot; };
     Operation changed = giving(halved(result));
@@ -40,14 +22,12 @@ Operation Operation::taking(std::initializer_list<Slot> slots) const {
     Operation changed = *this;
     std::ranges::copy(slots, changed.sources.begin());
     changed.source_count = slots.size();
-    changed.direct = nullptr;
     return changed;
 }
 
 Operation Operation::giving(Slot slot) const {
     Operation changed = *this;
     changed.result = slot;
-    changed.direct = nullptr;
     return changed;
 }
 
@@ -72,6 +52,12 @@ Operation Operation::accumulating() const {
 Operation Operation::adjusted(Adjust how) const {
     Operation changed = *this;
     changed.adjust = how;
+    return changed;
+}
+
+Operation Operation::handled_by(Handler handler) const {
+    Operation changed = *this;
+    changed.direct = handler;
     return changed;
 }
 

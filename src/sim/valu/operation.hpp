@@ -19,7 +19,23 @@ struct Modifiers;
 enum class Kind : std::uint8_t { mask, b8, b16, b32, b64, i64, f16_bits, f16, bf16, f32, f64 };
 
 /// In bits; a lane mask counts as the 32 bits in which a lane's bit is handed to the function.
-unsigned width(Kind kind);
+constexpr unsigned width(Kind kind) {
+    switch (kind) {
+    case Kind::b8:
+        return 8;
+    case Kind::b16:
+    case Kind::f16_bits:
+    case Kind::f16:
+    case Kind::bf16:
+        return 16;
+    case Kind::b64:
+    case Kind::i64:
+    case Kind::f64:
+        return 64;
+    default:
+        return 32;
+    }
+}
 
 /// An operand: one value, or a packed pair of them.
 struct Slot {
@@ -75,6 +91,7 @@ struct Operation {
     Operation keeping_rest() const;
     Operation accumulating() const; ///< the last source is not named: it is the result's register
     Operation adjusted(Adjust how) const;
+    Operation handled_by(Handler handler) const;
     Operation with_immediate(std::uint32_t value) const;
 };
 

@@ -19,7 +19,7 @@ struct Element {
     bool neg = false;
 };
 
-void add_read(Plan& plan, const Instruction& instruction, const Element& element) {
+void add_read(Plan& plan, const Element& element) {
     const Field field = element.field;
     const std::uint32_t sign = 1U << (std::min(width(element.kind), 32U) - 1);
     Read& read = plan.reads[plan.read_count++];
@@ -31,7 +31,6 @@ void add_read(Plan& plan, const Instruction& instruction, const Element& element
     read.down = 32 - field.bits;
     read.keep = (field.sign_extended ? ~0U : field.low_mask()) & ~(element.abs ? sign : 0);
     read.flip = element.neg ? sign : 0;
-    read.constant = instruction.sources[element.operand].constant64() >> (32 * element.dword);
 }
 
 /// op_sel picks the upper of two halves, or of two dwords.
@@ -44,27 +43,27 @@ Element upper(Element element) {
     return element;
 }
 
-void add_pair(Plan& plan, const Instruction& instruction, const Modifiers& modifiers, Element element) {
+void add_pair(Plan& plan, const Modifiers& modifiers, Element element) {
     const unsigned operand = element.operand;
-    add_read(plan, instruction, modifiers.is_packed && bit(modifiers.op_sel, operand) ? upper(element) : element);
+    add_read(plan, modifiers.is_packed && bit(modifiers.op_sel, operand) ? upper(element) : element);
     element.neg = bit(modifiers.neg_high, operand);
-    add_read(plan, instruction, bit(modifiers.op_sel_high, operand) ? upper(element) : element);
+    add_read(plan, bit(modifiers.op_sel_high, operand) ? upper(element) : element);
 }
 
-void add_single(Plan& plan, const Instruction& instruction, const Modifiers& modifiers, Element element) {
+void add_single(Plan& plan, const Modifiers& modifiers, Element element) {
     const unsigned bits = width(element.kind);
     if (bits == 64) {
-        add_read(plan, instruction, {.operand = element.operand, .kind = element.kind});
+        add_read(plan, {.operand = element.operand, .kind = element.kind});
         element = upper(element);
     } else if (bits == 16 && bit(modifiers.op_sel, element.operand)) {
         element = upper(element);
     } else if (bits == 8 && modifiers.op_sel % 4 != 0) {
         element.field = {.shift = static_cast<std::uint8_t>(8 * (modifiers.op_sel % 4)), .bits = 8};
     }
-    add_read(plan, instruction, element);
+    add_read(plan, element);
 }
 
-void plan_sources(Plan& plan, const Instruction& instruction, const Operation& operation, const Modifiers& modifiers) {
+void plan_sources(Plan& plan, const Operation& operation, const Modifiers& modifiers) {
     for (unsigned operand = 0; operand < operation.source_count; ++operand) {
         const Slot slot = operation.sources[operand];
         const Element element{.operand = operand,
@@ -72,7 +71,7 @@ void plan_sources(Plan& plan, const Instruction& instruction, const Operation& o
                               .field = modifiers.source_fields[operand],
                               .abs = bit(modifiers.abs, operand),
                               .neg = bit(modifiers.neg, operand)};
-        (slot.pair ? add_pair : add_single)(plan, instruction, modifiers, element);
+        (slot.pair ? add_pair : add_single)(plan, modifiers, element);
     }
 }
 
@@ -114,16 +113,23 @@ bool modifies_pair_as_one(const Operation& operation, const Modifiers& modifiers
     return false;
 }
 
-/// A direct handler knows abs and neg of floats, and no other modifier.
-bool suits_direct(const Plan& plan, const Instruction& instruction) {
-    const bool simple_sources = std::ranges::all_of(plan.reads, [](const Read& read) {
-        return !read.changes_bits || (read.down == 0 && (read.kind == Kind::f32 || read.kind == Kind::f64));
-    });
-    return simple_sources && plan.result_field.is_whole() && !plan.clamp && plan.omod == 0 && !plan.routing &&
-           !instruction.has(writes_exec);
-}
-
 } // namespace
+
+std::optional<std::int32_t> Summary::of(const Plan& plan) {
+    if (!plan.result_field.is_whole() || plan.clamp || plan.omod != 0 || plan.routing) {
+        return std::nullopt;
+    }
+    std::uint32_t bits = plan.immediate;
+    for (unsigned at = 0; at < plan.read_count; ++at) {
+        const Read& read = plan.reads[at];
+        if (read.changes_bits && (read.down != 0 || (read.kind != Kind::f32 && read.kind != Kind::f64))) {
+            return std::nullopt;
+        }
+        bits |=
+            (~read.keep >> 31) << place(at, abs) | (read.flip >> 31) << place(at, neg) | read.dword << place(at, upper);
+    }
+    return bits;
+}
 
 void bind_operation(Instruction& instruction, Binding& binding) {
     Operation operation = *static_cast<const Operation*>(instruction.detail);
@@ -147,14 +153,16 @@ void bind_operation(Instruction& instruction, Binding& binding) {
     }
     plan->immediate = operation.immediate;
     plan->kernel = choose_kernel(operation, modifiers, binding.arch);
-    plan_sources(*plan, instruction, operation, modifiers);
+    plan_sources(*plan, operation, modifiers);
     plan_result(*plan, operation, modifiers);
     if (plan->preserves_rest) {
         instruction.effects |= reads_result;
     }
 
-    const bool direct = operation.direct != nullptr && suits_direct(*plan, instruction);
+    const auto summary = Summary::of(*plan);
+    const bool direct = operation.direct != nullptr && summary && !instruction.has(writes_exec);
     instruction.execute = direct ? operation.direct : staged_handler();
+    instruction.immediate = summary.value_or(0);
     instruction.detail = plan.get();
     binding.description.detail_owner = plan;
 }

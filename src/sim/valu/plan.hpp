@@ -16,7 +16,6 @@ struct Read {
     std::uint8_t down = 0;
     std::uint32_t keep = ~0U;
     std::uint32_t flip = 0;
-    std::uint32_t constant = 0; ///< this dword of the operand, if that is a constant
 
     /// Takes out a field, and applies abs and neg to it.
     CKIT_INLINE std::uint32_t apply(std::uint32_t bits) const {
@@ -45,6 +44,31 @@ struct Plan {
 CKIT_INLINE const Plan& plan_of(const Instruction& instruction) {
     return *static_cast<const Plan*>(instruction.detail);
 }
+
+/// What a direct handler needs of the plan. It is kept in Instruction::immediate, which saves a cache miss.
+class Summary {
+public:
+    explicit Summary(const Instruction& instruction) : bits_(instruction.immediate) {}
+
+    /// Nothing if the plan has more than abs, neg and op_sel of f32 and f64 sources.
+    static std::optional<std::int32_t> of(const Plan& plan);
+
+    std::uint32_t immediate() const { return bits_ & 0xff; }
+    unsigned dword(unsigned read) const { return has(read, upper); }
+    bool changes_sign(unsigned read) const { return (bits_ >> place(read, abs) & 3) != 0; }
+
+    std::uint32_t with_sign(unsigned read, std::uint32_t value) const {
+        return (value & ~(has(read, abs) << 31)) ^ has(read, neg) << 31;
+    }
+
+private:
+    enum Flag : unsigned { abs, neg, upper, flag_count };
+
+    static constexpr unsigned place(unsigned read, Flag flag) { return 8 + flag_count * read + flag; }
+    std::uint32_t has(unsigned read, Flag flag) const { return bits_ >> place(read, flag) & 1; }
+
+    std::uint32_t bits_;
+};
 
 /// Definition::bind of every Row, whose Operation is the detail that the instruction comes with.
 void bind_operation(Instruction& instruction, Binding& binding);

@@ -86,10 +86,11 @@ void flush_double_inputs(const Plan& plan, Frame& frame, Lanes* spare) {
 
 CKIT_INLINE const Lanes& stage(const Wave& wave, const Instruction& instruction, Read read, LaneMask with_source,
                                Lanes& spare) {
+    const Operand& operand = instruction.sources[read.operand];
     if (read.kind == Kind::mask) {
-        return fetch_mask(wave, instruction, read, spare);
+        return fetch_mask(wave, operand, spare);
     }
-    const Lanes* lanes = &fetch(wave, instruction, read, spare);
+    const Lanes* lanes = &fetch(wave, operand, read.dword, spare);
     if (const LaneRouting* routing = plan_of(instruction).routing.get(); routing != nullptr && read.operand == 0) {
         route(*routing, with_source, *lanes, spare);
         lanes = &spare;
@@ -157,12 +158,19 @@ CKIT_INLINE void finish_float(const Plan& plan, Mode mode, Lanes& value) {
     if (plan.result.kind == Kind::bf16) {
         transform(value, value, [](u32 bits) { return encode(formats::bf16, std::bit_cast<float>(bits)); });
     } else if (plan.result.kind == Kind::f16) {
-        narrow_halves(value, rounding_of(plan, mode), mode.fp16_overflow() ? Overflow::saturate : Overflow::special);
+        narrow_halves(value, value, rounding_of(plan, mode),
+                      mode.fp16_overflow() ? Overflow::saturate : Overflow::special);
         if (finish.flush) {
             transform(value, value, [](u32 code) { return (code & 0x7c00) == 0 ? code & 0x8000 : code; });
         }
     } else if (finish.flush) {
         transform_floats(value, value, [](float result) { return flushed(result); });
+    }
+}
+
+void finish_double(const Plan& plan, Mode mode, Lanes* dwords) {
+    if (const Finish finish(plan, mode); finish.changes_value() || finish.flush) {
+        transform_doubles(dwords, [&](double value) { return finish.flush ? flushed(finish(value)) : finish(value); });
     }
 }
 
@@ -173,9 +181,8 @@ CKIT_INLINE unsigned finish_value(const Plan& plan, Mode mode, Results& results)
         for (unsigned element = 0; element < (pair ? 2 : 1); ++element) {
             finish_float(plan, mode, results[element]);
         }
-    } else if (const Finish finish(plan, mode); kind == Kind::f64 && (finish.changes_value() || finish.flush)) {
-        transform_doubles(results.data(),
-                          [&](double value) { return finish.flush ? flushed(finish(value)) : finish(value); });
+    } else if (kind == Kind::f64) {
+        finish_double(plan, mode, results.data());
     }
 
     if (pair && width(kind) == 16) {

@@ -1,8 +1,8 @@
 // Reciprocals, roots, powers and sines.
 //
-// The hardware approximates these, to 1 ulp in f32. Here they are the exact value rounded to nearest, or within a
-// hundredth of an ulp of that. As on the hardware, the f32 forms other than sine and cosine have no denormals in any
-// mode. f16 values are all normal in f32, so theirs are kept.
+// The hardware approximates these, to 1 ulp in f32. Here exp is within 0.9 ulp, and the others within 0.51. As on the
+// hardware, the f32 forms other than sine and cosine have no denormals in any mode. f16 values are all normal in f32,
+// so theirs are kept.
 #include "sim/valu/lanewise.hpp"
 
 #include <numbers>
@@ -34,31 +34,34 @@ float rsq_f32(float a) {
     return static_cast<float>(rsq_f64(flushed(a)));
 }
 
-template <std::size_t count, std::size_t first = 0>
-CKIT_INLINE double polynomial(double x, const std::array<double, count>& coefficients) {
+template <typename T, std::size_t count, std::size_t first = 0>
+CKIT_INLINE T polynomial(T x, const std::array<T, count>& coefficients) {
     if constexpr (first + 1 == count) {
         return coefficients[first];
     } else {
-        return coefficients[first] + x * polynomial<count, first + 1>(x, coefficients);
+        return std::fma(x, polynomial<T, count, first + 1>(x, coefficients), coefficients[first]);
     }
 }
 
-/// Taylor's series of 2^x, good to 3e-10 for |x| <= 1/2.
+/// Taylor's series of 2^x, good to 1e-8 for |x| <= 1/2.
 constexpr auto exp2_series = [] {
-    std::array<double, 9> terms{1};
-    for (unsigned n = 1; n < terms.size(); ++n) {
-        terms[n] = terms[n - 1] * std::numbers::ln2 / n;
+    std::array<float, 8> terms{};
+    double term = 1;
+    for (unsigned n = 0; n < terms.size(); ++n) {
+        terms[n] = static_cast<float>(term);
+        term *= std::numbers::ln2 / (n + 1);
     }
     return terms;
 }();
 
+/// In f32 throughout, since softmax spends its time here.
 CKIT_INLINE float exp2(float a) {
-    // At either limit the power of two below is no normal number, but 0 or infinity.
-    const float x = a > -127 ? std::min(a, 128.0F) : -127;
-    const float whole = std::floor(x);
-    const double fraction = std::numbers::sqrt2 * polynomial(static_cast<double>(x) - whole - 0.5, exp2_series);
-    const float result = static_cast<float>(fraction) * power_of_two<float>(static_cast<int>(whole));
-    return std::isnan(a) ? quieted(a) : result;
+    // Adding this rounds to an integer, and leaves it in the low bits.
+    constexpr float shifter = 0x1.8p23F;
+    const float shifted = a + shifter;
+    const u32 bits = bits_of(polynomial(a - (shifted - shifter), exp2_series)) + (bits_of(shifted) << 23);
+    const float beyond = a * Limits<float>::infinity(); // also for a NaN
+    return a < -126 ? 0 : (a < 128 ? std::bit_cast<float>(bits) : beyond);
 }
 
 /// log2((1 + s) / (1 - s)) / s as a series in s squared, good to 1e-10 for |s| < 0.18.

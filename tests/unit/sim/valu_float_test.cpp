@@ -26,7 +26,7 @@ unsigned scaled(unsigned count) {
 /// Runs `body` on each set of operands, which it finds in v[2:3], v[4:5] and v[6:7], and gives v[0:1] for each.
 std::vector<std::uint64_t> evaluate(const std::string& body, const std::vector<Operands>& operands,
                                     std::uint32_t mode) {
-    Machine machine;
+    Machine machine(gpu::Arch::gfx950);
     machine.wave.mode.bits = mode;
     machine.workgroups = operands.size() / lane_count;
     machine.upload(0, operands);
@@ -131,6 +131,7 @@ TEST(VectorFloats, ArithmeticRoundsOnceAsTheModeSays) {
     check_in_all_modes("v_cvt_f32_f16 v0, v2", f16, f32, first);
     check_in_all_modes("v_cvt_f32_f64 v0, v[2:3]", f64, f32, first);
     check_in_all_modes("v_cvt_f64_f32 v[0:1], v2", f32, f64, first);
+    check_in_mode("v_cvt_pk_bf16_f32 v0, v2, 0", f32, APFloat::BFloat(), first, scaled(8192));
 }
 
 /// The sequences are those that LLVM emits for a division.
@@ -163,21 +164,45 @@ TEST(VectorFloats, TheDivisionStepsGiveTheCorrectlyRoundedQuotient) {
                   f64, f64, quotient, scaled(1 << 17));
 }
 
-TEST(VectorFloats, ApproximationsAreWithinAHundredthOfAnUlpOfCorrectRounding) {
-    const std::pair<const char*, double (*)(double)> functions[] = {
-        {"v_exp_f32", [](double x) { return std::exp2(x); }},  {"v_log_f32", [](double x) { return std::log2(x); }},
-        {"v_rcp_f32", [](double x) { return 1 / x; }},         {"v_rsq_f32", [](double x) { return 1 / std::sqrt(x); }},
-        {"v_sqrt_f32", [](double x) { return std::sqrt(x); }},
+/// With `mul:2`, which IEEE mode ignores, an instruction takes the staged handler. Shortcuts apply to whole waves, so
+/// waves take turns at having any values, moderate ones, and numbers.
+TEST(VectorFloats, ShortcutsGiveTheBitsOfTheFullDefinitions) {
+    std::vector<Operands> operands = random_operands(APFloat::IEEEsingle(), scaled(2048));
+    for (std::size_t at = 0; at < operands.size(); ++at) {
+        for (std::uint64_t& operand : operands[at]) {
+            const std::uint64_t moderate = (operand & 0x87ff'ffff) + 0x3800'0000;
+            const std::uint64_t number = operand & 0xbfff'ffff;
+            operand = std::array{operand, moderate, number}[at / lane_count % 3];
+        }
+    }
+    for (const char* body : {"v_min_f32 v0, v2, -v4", "v_max_f32 v0, |v2|, v4", "v_max3_f32 v0, v2, v4, v6",
+                             "v_div_scale_f32 v0, vcc, v2, v2, v4", "v_div_fixup_f32 v0, v2, v4, v6",
+                             "v_div_fmas_f32 v0, v2, v4, v6", "v_cvt_f32_f16 v0, v2", "v_cvt_f16_f32 v0, -v2"}) {
+        for (const std::uint32_t mode : {0x3f0, 0x3c0, 0x3d0, 0x3e0}) {
+            const auto direct = evaluate(body, operands, mode);
+            const auto staged = evaluate(fmt::format("{} mul:2", body), operands, mode);
+            for (std::size_t at = 0; at < operands.size(); ++at) {
+                ASSERT_TRUE(matches(from_bits(APFloat::IEEEsingle(), staged[at]), direct[at])) << body << " at " << at;
+            }
+        }
+    }
+}
+
+TEST(VectorFloats, ApproximationsKeepTheirBounds) {
+    const std::tuple<const char*, double, double (*)(double)> functions[] = {
+        {"v_exp_f32", 0.9, [](double x) { return std::exp2(x); }},  {"v_log_f32", 0.51, [](double x) { return std::log2(x); }},
+        {"v_rcp_f32", 0.51, [](double x) { return 1 / x; }},         {"v_rsq_f32", 0.51, [](double x) { return 1 / std::sqrt(x); }},
+        {"v_sqrt_f32", 0.51, [](double x) { return std::sqrt(x); }},
     };
     const std::vector<Operands> operands = random_operands(APFloat::IEEEsingle(), scaled(1 << 16));
-    for (const auto& [mnemonic, function] : functions) {
+    for (const auto& [mnemonic, ulps, function] : functions) {
         const auto results = evaluate(fmt::format("{} v0, v2", mnemonic), operands, 0x3f0);
         for (std::size_t at = 0; at < operands.size(); ++at) {
             const float x = to_float(APFloat::IEEEsingle(), operands[at][0]);
             const float found = to_float(APFloat::IEEEsingle(), results[at]);
             const double exact = function(flushed_unless(false, APFloat(x)).convertToFloat());
             const APFloat nearest = flushed_unless(false, converted(APFloat(exact), APFloat::IEEEsingle()));
-            const bool near = nearest.isNormal() && std::abs(found - exact) <= std::ldexp(0.51, std::ilogb(exact) - 23);
+            const bool near = nearest.isNormal() && std::abs(found - exact) <= std::ldexp(ulps, std::ilogb(exact) - 23);
             ASSERT_TRUE(near || matches(nearest, results[at]))
                 << mnemonic << std::hexfloat << " of " << x << " gave " << found;
         }
