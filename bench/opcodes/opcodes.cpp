@@ -1,7 +1,7 @@
 // Measures how much of a collection of kernels the simulator implements: bench_opcodes FOLDER...
 //
-// It decodes every instruction of every .co and .hsaco file below the folders, with its operands and modifiers, as a run
-// would. Status 1 means that some are not implemented.
+// It decodes every instruction of every .co and .hsaco file below the folders, with its operands and modifiers, as a
+// run would. Status 1 means that some are not implemented.
 #include "codeobj/code_object.hpp"
 #include "gpu/arch.hpp"
 #include "sim/decode/decoder.hpp"
@@ -26,7 +26,8 @@ public:
     void add(const codeobj::CodeObject& object) {
         ++files;
         const Strings kernels = object.kernel_symbols();
-        auto code = kernels.empty() ? std::span<const std::uint8_t>() : object.code_at(object.find_kernel(kernels[0])->entry);
+        auto code =
+            kernels.empty() ? std::span<const std::uint8_t>() : object.code_at(object.find_kernel(kernels[0])->entry);
         for (; !code.empty(); ++instructions) {
             code = code.subspan(std::min<std::size_t>(visit(code), code.size()));
         }
@@ -81,14 +82,16 @@ int measure(std::span<char*> folders) {
     std::set<std::string> opcodes;
     std::size_t missing = 0;
     for (const auto& [target, census] : by_target) {
-        fmt::print("{}: {} files, {} instructions, {} opcodes\n", target, census.files, census.instructions, census.opcodes.size());
+        fmt::print("{}: {} files, {} instructions, {} opcodes\n", target, census.files, census.instructions,
+                   census.opcodes.size());
         for (const auto& [mnemonic, example] : census.missing) {
             fmt::print("  not implemented: {}\n", example);
         }
         opcodes.insert(census.opcodes.begin(), census.opcodes.end());
         missing += census.missing.size();
     }
-    fmt::print("{} distinct opcodes, {} not implemented; {} files are for other GPUs\n", opcodes.size(), missing, for_other_gpus);
+    fmt::print("{} distinct opcodes, {} not implemented; {} files are for other GPUs\n", opcodes.size(), missing,
+               for_other_gpus);
     return missing == 0 ? 0 : 1;
 }
 

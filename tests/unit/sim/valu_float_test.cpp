@@ -190,8 +190,10 @@ TEST(VectorFloats, ShortcutsGiveTheBitsOfTheFullDefinitions) {
 
 TEST(VectorFloats, ApproximationsKeepTheirBounds) {
     const std::tuple<const char*, double, double (*)(double)> functions[] = {
-        {"v_exp_f32", 0.9, [](double x) { return std::exp2(x); }},  {"v_log_f32", 0.51, [](double x) { return std::log2(x); }},
-        {"v_rcp_f32", 0.51, [](double x) { return 1 / x; }},         {"v_rsq_f32", 0.51, [](double x) { return 1 / std::sqrt(x); }},
+        {"v_exp_f32", 0.9, [](double x) { return std::exp2(x); }},
+        {"v_log_f32", 0.51, [](double x) { return std::log2(x); }},
+        {"v_rcp_f32", 0.51, [](double x) { return 1 / x; }},
+        {"v_rsq_f32", 0.51, [](double x) { return 1 / std::sqrt(x); }},
         {"v_sqrt_f32", 0.51, [](double x) { return std::sqrt(x); }},
     };
     const std::vector<Operands> operands = random_operands(APFloat::IEEEsingle(), scaled(1 << 16));
