@@ -24,6 +24,7 @@ public:
     /// The full id of the commit that the user's text names. Throws a usage Error if there is none.
     std::string commit(const std::string& revision) const;
 
+    Host& host() const { return *host_; }
     const Path& directory() const { return directory_; }
 
 private:
