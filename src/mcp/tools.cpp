@@ -77,6 +77,10 @@ std::vector<Tool> tools_of(const ops::Table& table, const std::string& server) {
             continue;
         }
         auto& tool = tools.emplace_back(Tool{operation.tool, &operation});
+        // The client asks its user before such a call, which is what --yes stands for.
+        if (std::ranges::count(operation.parameters, "yes", &ops::Parameter::name) > 0) {
+            tool.fixed["yes"] = true;
+        }
         if (!server.empty() && tool.name == "remote_run") {
             tool.name = "run";
             tool.fixed = subset->syncs ? Json::object() : Json{{"no_sync", true}};
