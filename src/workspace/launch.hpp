@@ -9,6 +9,7 @@ namespace ckit::workspace {
 struct RunOptions {
     std::map<std::string, std::string> environment; ///< such as report::check_variable
     Strings wrapper;                                ///< goes before the program, such as rocprofv3 and its flags
+    bool gpu_is_claimed = false;                    ///< by the caller, for several runs; `environment` names it
 };
 
 struct Launch {

@@ -1,5 +1,6 @@
 #include "workspace/run.hpp"
 
+#include "workspace/aiter/aiter.hpp"
 #include "workspace/plan.hpp"
 #include "workspace/source_file.hpp"
 
@@ -108,7 +109,24 @@ private:
         return run_set(umbrella.members);
     }
 
+    RunResult run_scripts(const std::vector<Resolution>& scripts) const {
+        std::vector<RunResult> results;
+        for (const auto& script : scripts) {
+            const auto prepared = aiter::prepare_script(*session_->host, checkout_, script, destination_.gpu.target);
+            auto& result = results.emplace_back(launch(*session_, destination_, {{script.target, prepared.command}}, options_).front());
+            result.args = script.args;
+            result.notices = notices_of(destination_.gpu);
+            if (!prepared.stale.empty()) {
+                result.notices.push_back("rebuilt, as their inputs changed: " + join(prepared.stale, ", "));
+            }
+        }
+        return is_set_ ? merged(std::move(results)) : results[0];
+    }
+
     RunResult run(const std::vector<Resolution>& resolutions) {
+        if (resolutions[0].kind == TargetKind::script) {
+            return run_scripts(resolutions);
+        }
         auto plan = plan_for(*subject_, resolutions, destination_.gpu);
         append(plan.tree.implied_options, implied_options_);
         plan.instances = subject_->full ? Instances::all : Instances::wanted;

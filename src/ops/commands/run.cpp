@@ -1,7 +1,7 @@
 #include "ops/subject.hpp"
+#include "workspace/affected/affected.hpp"
 #include "workspace/listing.hpp"
-
-#include <fmt/format.h>
+#include "workspace/plan.hpp"
 
 namespace ckit::ops {
 namespace {
@@ -27,7 +27,7 @@ struct TestArguments : SubjectArguments {
 /// Tests that were chosen by a rule, not by name.
 struct Selection {
     Strings targets;
-    std::map<std::string, std::string> reasons;
+    std::optional<workspace::Affected> affected;
 };
 
 struct TestAnswer {
@@ -38,29 +38,37 @@ struct TestAnswer {
 void to_json(Json& json, const TestAnswer& answer) {
     json = answer.run ? Json(*answer.run) : Json::object();
     json["targets"] = answer.selection.targets;
-    json["reasons"] = answer.selection.reasons;
+    if (answer.selection.affected) {
+        json.update(*answer.selection.affected);
+    }
 }
 
 std::string render(const TestAnswer& answer) {
-    std::string text;
-    for (const auto& target : answer.selection.targets) {
-        if (const auto reason = answer.selection.reasons.find(target); reason != answer.selection.reasons.end()) {
-            text += fmt::format("{}: {}\n", target, reason->second);
-        } else if (!answer.run) {
-            text += target + "\n";
-        }
+    const auto& [targets, affected] = answer.selection;
+    if (!answer.run) {
+        return affected ? to_text(*affected) : join(targets, "\n");
     }
-    return answer.run ? text + to_text(*answer.run) : text;
+    return (affected ? to_text(*affected) + "\n" : "") + to_text(*answer.run);
 }
 
 Status status(const TestAnswer& answer) {
     return answer.run ? status_of(*answer.run) : Status::success;
 }
 
+Selection affected(const Session& session, const workspace::Subject& subject, const std::optional<std::string>& since) {
+    const auto checkout = workspace::require_checkout(session.directory);
+    const auto reached = affected_tests(checkout, changed_files(*session.local, checkout, since),
+                                        request_for(session, checkout, subject, workspace::choose_gpu(session)));
+    return {reached.targets(), reached};
+}
+
 Selection select(const Session& session, const TestArguments& arguments, const workspace::Subject& subject) {
     if (!subject.text.empty()) {
         throw Error(Status::usage, "a request cannot go with --list, --all, --smoke, --regression or --affected",
                     "leave out one of them; `ckit resolve` shows what a request means");
+    }
+    if (arguments.affected || arguments.since) {
+        return affected(session, subject, arguments.since);
     }
     const std::string label = arguments.smoke ? "SMOKE_TEST" : arguments.regression ? "REGRESSION_TEST" : "";
     Selection selection{workspace::list_tests(session, subject, label)};

@@ -55,6 +55,8 @@ extern "C" CKIT_DEVICE_INLINE void __atomic_work_item_fence(__cl_mem_fence_flags
 #include <cstdio>
 #include <type_traits>
 
+extern "C" __attribute__((device)) int printf(const char* format, ...);
+
 template <typename T>
 CKIT_DEVICE_INLINE typename std::conditional<std::is_class<T>::value, unsigned, T>::type __ckit_plain(T value) {
     return value;

@@ -1,0 +1,131 @@
+#include "ops/subject.hpp"
+#include "review/rules.hpp"
+#include "workflow/bench.hpp"
+#include "workflow/bisect.hpp"
+#include "workflow/impact.hpp"
+#include "workflow/repro.hpp"
+
+#include <fmt/format.h>
+
+namespace ckit::ops {
+namespace {
+
+struct BenchArguments : SubjectArguments, workflow::BenchRequest {};
+
+workflow::Benchmark bench(const Session& session, const BenchArguments& arguments) {
+    return workflow::bench(session, arguments.subject(), arguments);
+}
+
+struct ReproArguments : SubjectArguments {
+    std::optional<std::string> at;
+    std::optional<std::string> replay;
+    std::optional<std::string> output;
+    int runs = 5;
+};
+
+workflow::Reproduction repro(const Session& session, const ReproArguments& arguments) {
+    if (arguments.replay.has_value() != arguments.request.empty()) {
+        throw Error(Status::usage, "repro takes either a request or --replay", "give one of them");
+    }
+    const auto wanted = arguments.replay ? workflow::load_record(session.path(*arguments.replay))
+                                         : workflow::describe(session, arguments.subject(), arguments.at);
+    return workflow::reproduce(session, wanted, arguments.runs,
+                               arguments.output ? std::optional(session.path(*arguments.output)) : std::nullopt);
+}
+
+Status repro_status(const workflow::Reproduction& reproduction) {
+    return reproduction.record.verdict == "pass" || reproduction.record.verdict == "skipped" ? Status::success : Status::failed;
+}
+
+struct BisectArguments : SubjectArguments, workflow::BisectRequest {};
+
+workflow::Bisection bisect(const Session& session, const BisectArguments& arguments) {
+    return workflow::bisect(session, arguments.subject(), arguments);
+}
+
+Status bisect_status(const workflow::Bisection& bisection) {
+    return bisection.commit ? Status::success : Status::failed;
+}
+
+struct ReviewArguments {
+    std::string range;
+    bool build = false;
+    std::string target;
+};
+
+struct Review {
+    Strings files;
+    std::vector<review::Remark> findings;
+    std::vector<workflow::Impact> builds;
+};
+CKIT_DEFINE_TO_JSON(Review, files, findings, builds)
+
+Review review_change(const Session& session, const ReviewArguments& arguments) {
+    const auto git = workflow::repository_of(session);
+    const auto ends = review::ends_of(git, arguments.range);
+    const auto change = review::read_change(git, ends);
+    Review result{.findings = review::apply_rules(change)};
+    for (const auto& file : change) {
+        result.files.push_back(file.path);
+    }
+    if (arguments.build || !arguments.target.empty()) {
+        result.builds = workflow::impact_of(session, {arguments.target}, ends, result.files);
+    }
+    return result;
+}
+
+std::string render_review(const Review& result) {
+    Strings blocks;
+    for (const auto& remark : result.findings) {
+        blocks.push_back(review::to_text(remark));
+    }
+    for (const auto& impact : result.builds) {
+        blocks.push_back(workflow::to_text(impact));
+    }
+    blocks.push_back(fmt::format("{} on {}\n", count_of(result.findings.size(), "remark"), count_of(result.files.size(), "changed file")));
+    return join(blocks, "\n");
+}
+
+} // namespace
+
+void add_pinned(Table& table) {
+    table.push_back(define_with_subject<BenchArguments>("bench", "Compare commits, shapes or options: time on a GPU, counters on the simulator")
+                        .option(&BenchArguments::commits, "at", "a commit; give it once for each (default: the working tree)")
+                        .option(&BenchArguments::sweeps, "sweep", "KEY=A,B,...: a word of the request, a -key of the program or a -DOPTION")
+                        .option(&BenchArguments::runs, "runs", "of each variant, on a GPU (default: 11)")
+                        .option(&BenchArguments::rank_by, "rank_by", "the counter or resource to rank by, on the simulator")
+                        .example("ckit bench \"tile gemm\" --at develop --at HEAD --on mi300")
+                        .example("ckit bench \"fmha fwd fp16\" --sweep d=64,128")
+                        .run(bench, workflow::to_text));
+
+    table.push_back(define_with_subject<ReproArguments>("repro", "Run repeatedly at a commit, and write a record that others can replay")
+                        .option(&ReproArguments::at, "at", "the commit (default: HEAD with the uncommitted changes)")
+                        .option(&ReproArguments::runs, "runs", "how often (default: 5)")
+                        .option(&ReproArguments::output, "output", "where to write the record")
+                        .option(&ReproArguments::replay, "replay", "do what this record describes")
+                        .example("ckit repro \"fmha bwd bf16\" --at v1.1 --runs 60")
+                        .example("ckit repro --replay repro.json")
+                        .run(repro, workflow::to_text, repro_status));
+
+    table.push_back(define_with_subject<BisectArguments>("bisect", "Find the commit where a verdict, a finding, a time or a counter went wrong")
+                        .option(&BisectArguments::good, "good", "a commit where it was right")
+                        .required()
+                        .option(&BisectArguments::bad, "bad", "one where it is wrong (default: HEAD)")
+                        .option(&BisectArguments::by, "by", "verdict (the default), check, a kind of finding, time, a counter or a resource")
+                        .option(&BisectArguments::threshold, "threshold", "the value between good and bad (default: halfway)")
+                        .example("ckit bisect \"tile gemm\" --good v1.1 --by check")
+                        .example("ckit bisect transpose.hip --good HEAD~20 --by SQ_LDS_BANK_CONFLICT")
+                        .run(bisect, workflow::to_text, bisect_status));
+
+    table.push_back(Define<ReviewArguments>("review", "Flag what a CK reviewer would ask about a change; advisory")
+                        .positional(&ReviewArguments::range, "range", "a commit or A..B (default: the working tree against HEAD)")
+                        .option(&ReviewArguments::build, "build", "also compare the affected kernels before and after, on the simulator")
+                        .option(&ReviewArguments::target, "target", "the same for this request alone")
+                        .effect(Effect::writes)
+                        .long_running()
+                        .example("ckit review")
+                        .example("ckit review origin/develop..HEAD --build")
+                        .run(review_change, render_review));
+}
+
+} // namespace ckit::ops

@@ -1,0 +1,1 @@
+ckit_folder(workflow USES review profile)

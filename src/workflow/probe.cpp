@@ -1,0 +1,57 @@
+#include "workflow/probe.hpp"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+namespace ckit::workflow {
+
+Checked check(const Session& session, const Subject& subject) {
+    auto simulated = session;
+    simulated.force_simulator = true;
+    Checked checked{workspace::run_subject(simulated, subject, {.environment = {{report::check_variable, "1"}}})};
+    checked.findings = report::findings_of(checked.run.records);
+    return checked;
+}
+
+std::optional<double> printed_milliseconds(const workspace::RunResult& run) {
+    static const RE2 time(R"((\d[\d.]*(?:e[-+]?\d+)?) ?(ms|us)\b)", RE2::Latin1);
+    std::optional<double> last;
+    const auto output = read_file(run.log);
+    for (const auto line : split_lines(output)) {
+        double value = 0;
+        if (std::string unit; RE2::PartialMatch(line, time, &value, &unit) && value > 0) {
+            last = unit == "ms" ? value : value / 1000;
+            if (contains(line, "Best Perf")) {
+                break;
+            }
+        }
+    }
+    return last;
+}
+
+std::map<std::string, double> figures_of(const profile::Profile& profile) {
+    std::map<std::string, double> figures;
+    for (const auto& kernel : profile.kernels) {
+        for (const auto& [name, value] : kernel.counters) {
+            figures[name] += value;
+        }
+        if (const auto& used = kernel.resources) {
+            for (const auto& [name, value] : std::map<std::string, unsigned>{{"vgprs", used->vgprs},
+                                                                             {"agprs", used->agprs},
+                                                                             {"sgprs", used->sgprs},
+                                                                             {"lds_bytes", used->lds_bytes},
+                                                                             {"scratch_bytes", used->scratch_bytes}}) {
+                figures[name] = std::max<double>(figures[name], value);
+            }
+        }
+    }
+    return figures;
+}
+
+void require_pass(const workspace::RunResult& run, const std::string& what) {
+    if (run.verdict != workspace::Verdict::pass) {
+        throw Error(Status::failed, fmt::format("{}: {}: {}", what, to_string(run.verdict), run.reason), "see " + run.log.string());
+    }
+}
+
+} // namespace ckit::workflow
