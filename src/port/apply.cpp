@@ -22,7 +22,8 @@ Path ports_folder() {
 void require_unmoved(const host::Git& git, const Side& side) {
     if (const auto now = git.commit(side.revision); now != side.commit) {
         throw Error(Status::failed,
-                    fmt::format("{} of {} has moved from {:.10} to {:.10} since the plan was made", side.revision, side.path, side.commit, now),
+                    fmt::format("{} of {} has moved from {:.10} to {:.10} since the plan was made", side.revision,
+                                side.path, side.commit, now),
                     "gather again, and approve the new plan");
     }
 }
@@ -75,9 +76,11 @@ private:
     /// The user's hooks, signing and whitespace rules are for their own commits.
     Completion git(const Strings& arguments, std::string input = {}) const {
         Strings all;
-        for (const auto* setting : {"core.hooksPath=/dev/null", "core.sparseCheckout=true", "core.sparseCheckoutCone=false", "index.sparse=false",
-                                    "core.autocrlf=false", "core.fsmonitor=false", "commit.gpgSign=false", "rerere.enabled=false", "gc.auto=0",
-                                    "maintenance.auto=false", "apply.ignoreWhitespace=no", "user.name=ckit", "user.email=ckit@invalid"}) {
+        for (const auto* setting :
+             {"core.hooksPath=/dev/null", "core.sparseCheckout=true", "core.sparseCheckoutCone=false",
+              "index.sparse=false", "core.autocrlf=false", "core.fsmonitor=false", "commit.gpgSign=false",
+              "rerere.enabled=false", "gc.auto=0", "maintenance.auto=false", "apply.ignoreWhitespace=no",
+              "user.name=ckit", "user.email=ckit@invalid"}) {
             append(all, {"-c", setting});
         }
         append(all, arguments);
@@ -90,7 +93,8 @@ private:
 
     void must(const Strings& arguments) const {
         if (const auto done = git(arguments); !done.ok()) {
-            throw Error(Status::failed, fmt::format("git {} failed: {}", arguments[0], cut_middle(trim(done.out), 2000)),
+            throw Error(Status::failed,
+                        fmt::format("git {} failed: {}", arguments[0], cut_middle(trim(done.out), 2000)),
                         "`ckit port apply --continue` tries again, and --abort gives up");
         }
     }
@@ -99,7 +103,8 @@ private:
     void make_worktree() {
         monorepo_.run({"worktree", "remove", "--force", "--force", tree_.directory()});
         fs::remove_all(tree_.directory());
-        monorepo_.output({"worktree", "add", "--force", "--no-checkout", "--detach", tree_.directory(), plan_->monorepo.commit});
+        monorepo_.output(
+            {"worktree", "add", "--force", "--no-checkout", "--detach", tree_.directory(), plan_->monorepo.commit});
         write_file(git_folder() / "info/sparse-checkout", "/" + plan_->prefix + "/\n");
         must({"reset", "--quiet", "--hard"});
         write_file(folder_ / "ready", "");
@@ -119,7 +124,8 @@ private:
         fs::remove(own / "HEAD.lock");
         const auto stopped_at = current_commit();
         const bool is_committed = tree_.value({"log", "-1", "--format=%s"}) == stopped_at;
-        if (!stopped_at.empty() && !is_committed && (read_file_if_present(folder_ / "conflict") == stopped_at || !unmerged_files().empty())) {
+        if (!stopped_at.empty() && !is_committed &&
+            (read_file_if_present(folder_ / "conflict") == stopped_at || !unmerged_files().empty())) {
             if (!unmerged_files().empty() || !tree_.run({"diff", "--quiet"}).ok()) {
                 return false;
             }
@@ -139,13 +145,16 @@ private:
                 wanted += change.before.is_blob() ? change.before.id + "\n" : "";
             }
         }
-        pipe_through(monorepo_, {"unpack-objects", "-q"}, pipe_through(source_, {"pack-objects", "-q", "--window=0", "--stdout"}, wanted));
+        pipe_through(monorepo_, {"unpack-objects", "-q"},
+                     pipe_through(source_, {"pack-objects", "-q", "--window=0", "--stdout"}, wanted));
     }
 
     bool apply_rest() const {
         auto next = plan_->commits.begin();
-        for (const auto& subject : split(tree_.output({"log", "--format=%s", plan_->monorepo.commit + "..HEAD"}), "\n")) {
-            if (const auto done = std::ranges::find(plan_->commits, subject, &Commit::id); done != plan_->commits.end()) {
+        for (const auto& subject :
+             split(tree_.output({"log", "--format=%s", plan_->monorepo.commit + "..HEAD"}), "\n")) {
+            if (const auto done = std::ranges::find(plan_->commits, subject, &Commit::id);
+                done != plan_->commits.end()) {
                 next = std::max(next, done + 1);
             }
         }
@@ -159,10 +168,13 @@ private:
         std::string mailbox;
         const auto patches = read_patches(source_, rest);
         for (std::size_t at = 0; at < rest.size(); ++at) {
-            mailbox += fmt::format("From {0} Mon Sep 17 00:00:00 2001\nFrom: ckit <ckit@invalid>\nSubject: {0}\n\n{1}{2}\n", rest[at].id,
-                                   patches[at].empty() ? "" : "---\n", patches[at]);
+            mailbox +=
+                fmt::format("From {0} Mon Sep 17 00:00:00 2001\nFrom: ckit <ckit@invalid>\nSubject: {0}\n\n{1}{2}\n",
+                            rest[at].id, patches[at].empty() ? "" : "---\n", patches[at]);
         }
-        const auto done = git({"am", "--quiet", "--3way", "--keep-cr", "--whitespace=nowarn", "--empty=keep", "--directory=" + plan_->prefix}, mailbox);
+        const auto done = git({"am", "--quiet", "--3way", "--keep-cr", "--whitespace=nowarn", "--empty=keep",
+                               "--directory=" + plan_->prefix},
+                              mailbox);
         if (!done.ok() && unmerged_files().empty()) {
             throw Error(Status::failed, "git am failed: " + cut_middle(trim(done.out), 2000),
                         "`ckit port apply --continue` tries again, and --abort gives up");
@@ -192,8 +204,9 @@ Applied apply(host::Host& source_host, host::Host& local, const Plan& plan, Step
     }
     Port port(source_host, local, plan);
     if (port.is_started() == (step == Step::start)) {
-        throw port.is_started() ? Error(Status::usage, "this port is already under way", "go on with --continue, or give up with --abort")
-                                : Error(Status::usage, "this port is not under way", "start it with `ckit port apply PLAN --yes`");
+        throw port.is_started()
+            ? Error(Status::usage, "this port is already under way", "go on with --continue, or give up with --abort")
+            : Error(Status::usage, "this port is not under way", "start it with `ckit port apply PLAN --yes`");
     }
     if (step == Step::abort) {
         port.remove();
@@ -222,7 +235,8 @@ std::string to_text(const Applied& applied) {
     if (applied.state == "aborted") {
         return "the port is given up, and no branch was made\n";
     }
-    return fmt::format("ported {} to the new branch {} ({:.10}); nothing was pushed\n{}\n", count_of(applied.ported, "commit"), *applied.branch, *applied.head,
+    return fmt::format("ported {} to the new branch {} ({:.10}); nothing was pushed\n{}\n",
+                       count_of(applied.ported, "commit"), *applied.branch, *applied.head,
                        applied.identical ? "CK's tree there is identical to the source's"
                                          : "every file that only one side changed is as that side has it");
 }

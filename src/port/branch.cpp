@@ -19,18 +19,22 @@ void verify(const host::Git& source, const host::Git& monorepo, const Plan& plan
     }
     auto actual = read_tree(monorepo, head + ":" + plan.prefix);
     // Whoever resolves a conflict may edit other files too.
-    const bool had_conflicts = std::ranges::any_of(plan.commits, [](const Commit& commit) { return !commit.conflicts.empty(); });
+    const bool had_conflicts =
+        std::ranges::any_of(plan.commits, [](const Commit& commit) { return !commit.conflicts.empty(); });
     const auto untouched = had_conflicts ? read_tree(monorepo, plan.monorepo.commit + ":" + plan.prefix) : Tree();
     Strings wrong;
     for (const auto& [path, entry] : expected) {
-        const bool may_differ = contains(plan.merged_files, path) || (untouched.contains(path) && untouched.at(path) == entry);
+        const bool may_differ =
+            contains(plan.merged_files, path) || (untouched.contains(path) && untouched.at(path) == entry);
         if (actual[path] != entry && !may_differ) {
             wrong.push_back(path);
         }
     }
     if (!wrong.empty()) {
-        throw Error(Status::failed, "after the port, these are not as the source has them: " + cut_middle(join(wrong, ", "), 1000),
-                    "no branch was made; look for a filter in the monorepo's .gitattributes, then `ckit port apply --abort`");
+        throw Error(
+            Status::failed,
+            "after the port, these are not as the source has them: " + cut_middle(join(wrong, ", "), 1000),
+            "no branch was made; look for a filter in the monorepo's .gitattributes, then `ckit port apply --abort`");
     }
 }
 
@@ -50,7 +54,9 @@ Applied write_branch(const host::Git& source, const host::Git& monorepo, const P
 
     Strings trees;
     Strings originals;
-    for (const auto& line : split(monorepo.output({"rev-list", "--reverse", "--no-commit-header", "--format=%T %s", plan.monorepo.commit + ".." + head}), "\n")) {
+    for (const auto& line : split(monorepo.output({"rev-list", "--reverse", "--no-commit-header", "--format=%T %s",
+                                                   plan.monorepo.commit + ".." + head}),
+                                  "\n")) {
         const auto words = split(line);
         if (words.size() != 2 || std::ranges::find(plan.commits, words[1], &Commit::id) == plan.commits.end()) {
             throw Error(Status::failed, "the worktree has a commit that is not of the plan: " + line,
@@ -68,9 +74,10 @@ Applied write_branch(const host::Git& source, const host::Git& monorepo, const P
     for (std::size_t at = 0; at < trees.size(); ++at) {
         const std::string_view original = originals[at];
         const auto message = original.substr(std::min(original.find("\n\n"), original.size() - 2) + 2);
-        stream += fmt::format("commit {}\n{}{}{}data {}\n{}\nM 040000 {} \"\"\n", reference, header_line(original, "author "),
-                              identity ? "committer " + *identity + "\n" : header_line(original, "committer "),
-                              header_line(original, "encoding "), message.size(), message, trees[at]);
+        stream +=
+            fmt::format("commit {}\n{}{}{}data {}\n{}\nM 040000 {} \"\"\n", reference, header_line(original, "author "),
+                        identity ? "committer " + *identity + "\n" : header_line(original, "committer "),
+                        header_line(original, "encoding "), message.size(), message, trees[at]);
     }
     // A port that was killed just after this step finds its branch written.
     const auto written = monorepo.value({"rev-parse", "--verify", "--quiet", reference + "^{tree}"});
@@ -82,7 +89,8 @@ Applied write_branch(const host::Git& source, const host::Git& monorepo, const P
             .branch = plan.branch,
             .head = monorepo.commit(reference),
             .ported = trees.size(),
-            .identical = monorepo.value({"rev-parse", reference + ":" + plan.prefix}) == source.value({"rev-parse", plan.source.commit + "^{tree}"})};
+            .identical = monorepo.value({"rev-parse", reference + ":" + plan.prefix}) ==
+                         source.value({"rev-parse", plan.source.commit + "^{tree}"})};
 }
 
 } // namespace ckit::port

@@ -27,21 +27,25 @@ Path ck_repository(host::Host& host, const Path& top) {
         return top;
     }
     if (!host.exists(top / submodule / ".git")) {
-        throw Error(Status::usage, "aiter's CK submodule is not checked out", "run `git submodule update --init` there");
+        throw Error(Status::usage, "aiter's CK submodule is not checked out",
+                    "run `git submodule update --init` there");
     }
     return top / submodule;
 }
 
 /// A commit of CK, or one of aiter for the CK commit that it pins.
 std::string ck_commit(const host::Git& ck, const host::Git& outer, const std::string& revision) {
-    if (ck.directory() != outer.directory() && !ck.value({"rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"})) {
-        return ck.commit(outer.value({"rev-parse", "--verify", outer.commit(revision) + ":" + submodule}).value_or(revision));
+    if (ck.directory() != outer.directory() &&
+        !ck.value({"rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"})) {
+        return ck.commit(
+            outer.value({"rev-parse", "--verify", outer.commit(revision) + ":" + submodule}).value_or(revision));
     }
     return ck.commit(revision);
 }
 
 Strings upstream_tips(const host::Git& source) {
-    auto tips = split(source.output({"for-each-ref", "--format=%(objectname)", "refs/remotes/*/develop", "refs/remotes/*/main", "refs/remotes/*/master"}));
+    auto tips = split(source.output({"for-each-ref", "--format=%(objectname)", "refs/remotes/*/develop",
+                                     "refs/remotes/*/main", "refs/remotes/*/master"}));
     if (tips.empty()) {
         throw Error(Status::usage, "no remote has a branch develop, main or master, so what is upstream is not known",
                     "give the commits with --range A..B");
@@ -60,10 +64,15 @@ std::multimap<std::string, std::string> patch_ids(const host::Git& git, std::str
 }
 
 /// By the source's commit: the monorepo's commit with the same patch.
-std::map<std::string, std::string> twins(const host::Git& source, const host::Git& monorepo, const Plan& plan, const History& history) {
-    const auto recent = monorepo.output({"rev-list", "--no-merges", "--min-parents=1", fmt::format("--since={} +0000", history.oldest),
-                                         plan.monorepo.commit, "--", plan.prefix});
-    auto theirs = patch_ids(monorepo, pipe_through(monorepo, {"diff-tree", "--stdin", "-p", "-M", "--binary", "--full-index", "--relative=" + plan.prefix + "/"}, recent));
+std::map<std::string, std::string> twins(const host::Git& source, const host::Git& monorepo, const Plan& plan,
+                                         const History& history) {
+    const auto recent =
+        monorepo.output({"rev-list", "--no-merges", "--min-parents=1", fmt::format("--since={} +0000", history.oldest),
+                         plan.monorepo.commit, "--", plan.prefix});
+    auto theirs = patch_ids(monorepo, pipe_through(monorepo,
+                                                   {"diff-tree", "--stdin", "-p", "-M", "--binary", "--full-index",
+                                                    "--relative=" + plan.prefix + "/"},
+                                                   recent));
     std::map<std::string, std::string> found;
     if (theirs.empty()) {
         return found;
@@ -82,7 +91,8 @@ std::map<std::string, std::string> twins(const host::Git& source, const host::Gi
     return found;
 }
 
-void choose_commits(const host::Git& source, const host::Git& monorepo, host::Host& local, History history, Plan& plan) {
+void choose_commits(const host::Git& source, const host::Git& monorepo, host::Host& local, History history,
+                    Plan& plan) {
     plan.left_out = std::move(history.left_out);
     if (history.commits.empty()) {
         return;
@@ -119,7 +129,8 @@ std::string free_branch(const host::Git& monorepo, const std::string& tip) {
 
 void check_new_branch(const host::Git& monorepo, const std::string& branch) {
     if (branch.starts_with('-') || !monorepo.value({"check-ref-format", "refs/heads/" + branch})) {
-        throw Error(Status::usage, fmt::format("'{}' cannot be a branch's name", branch), "gather with another --branch");
+        throw Error(Status::usage, fmt::format("'{}' cannot be a branch's name", branch),
+                    "gather with another --branch");
     }
     if (monorepo.value({"show-ref", "--verify", "refs/heads/" + branch})) {
         throw Error(Status::usage, "the monorepo already has a branch " + branch, "gather with another --branch");
@@ -131,25 +142,29 @@ Plan gather(host::Host& source_host, host::Host& local, const Gathering& gatheri
     const host::Git source(source_host, ck_repository(source_host, outer.directory()));
     const host::Git monorepo(local, top_of(local, gathering.monorepo));
     if (source_host.exists(source.directory() / gathering.prefix / "CMakeLists.txt")) {
-        throw Error(Status::usage, source.directory().string() + " is a monorepo itself", "give the CK clone or aiter with -C");
+        throw Error(Status::usage, source.directory().string() + " is a monorepo itself",
+                    "give the CK clone or aiter with -C");
     }
 
     static const RE2 two_ends(R"((.*[^.])\.\.([^.].*)?)");
     std::string from;
     std::string to;
     if (!gathering.range.empty() && !RE2::FullMatch(gathering.range, two_ends, &from, &to)) {
-        throw Error(Status::usage, fmt::format("'{}' is not a range", gathering.range), "write A..B; for one commit, A^..A");
+        throw Error(Status::usage, fmt::format("'{}' is not a range", gathering.range),
+                    "write A..B; for one commit, A^..A");
     }
     to = to.empty() ? "HEAD" : to;
     const auto tip = ck_commit(source, outer, to);
-    const bool names_tip = source.value({"rev-parse", "--verify", "--quiet", "--end-of-options", to + "^{commit}"}) == tip;
+    const bool names_tip =
+        source.value({"rev-parse", "--verify", "--quiet", "--end-of-options", to + "^{commit}"}) == tip;
     Plan plan{.source = {source_host.name(), source.directory(), names_tip ? to : tip, tip},
               .monorepo = {"local", monorepo.directory(), gathering.onto, monorepo.commit(gathering.onto)},
               .prefix = (Path(gathering.prefix) / "").lexically_normal().parent_path(),
               .branch = gathering.branch ? *gathering.branch : free_branch(monorepo, tip)};
     check_new_branch(monorepo, plan.branch);
     if (monorepo.value({"cat-file", "-t", plan.monorepo.commit + ":" + plan.prefix}) != "tree") {
-        throw Error(Status::usage, fmt::format("{} has no folder {} at {}", plan.monorepo.path, plan.prefix, gathering.onto),
+        throw Error(Status::usage,
+                    fmt::format("{} has no folder {} at {}", plan.monorepo.path, plan.prefix, gathering.onto),
                     "give rocm-libraries with --to, or CK's folder in it with --prefix");
     }
 

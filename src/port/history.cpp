@@ -18,19 +18,31 @@ struct Listed {
     std::int64_t time;
 };
 
-std::vector<Listed> list(const host::Git& git, const std::string& option, const std::string& tip, const Strings& bases) {
-    Strings arguments{"rev-list", "--reverse", "--topo-order", "--no-commit-header", "--encoding=UTF-8", option,
-                      "--format=%H%x01 %P%x01%at%x01 %an%x01 %s", fmt::format("--max-count={}", most_commits + 1), tip, "--not"};
+std::vector<Listed> list(const host::Git& git, const std::string& option, const std::string& tip,
+                         const Strings& bases) {
+    Strings arguments{"rev-list",
+                      "--reverse",
+                      "--topo-order",
+                      "--no-commit-header",
+                      "--encoding=UTF-8",
+                      option,
+                      "--format=%H%x01 %P%x01%at%x01 %an%x01 %s",
+                      fmt::format("--max-count={}", most_commits + 1),
+                      tip,
+                      "--not"};
     append(arguments, bases);
     std::vector<Listed> commits;
     for (const auto& line : split(git.output(arguments), "\n")) {
         const auto fields = split(line, "\1");
         const auto parents = split(fields.at(1));
-        commits.push_back({{fields.at(0), parents.empty() ? "" : parents[0], fields.at(3).substr(1), fields.at(4).substr(1)},
-                           parents, parse_integer(fields.at(2)).value_or(0)});
+        commits.push_back(
+            {{fields.at(0), parents.empty() ? "" : parents[0], fields.at(3).substr(1), fields.at(4).substr(1)},
+             parents,
+             parse_integer(fields.at(2)).value_or(0)});
     }
     if (commits.size() > most_commits) {
-        throw Error(Status::usage, fmt::format("the range has more than {} commits", with_commas(most_commits)), "give a shorter --range");
+        throw Error(Status::usage, fmt::format("the range has more than {} commits", with_commas(most_commits)),
+                    "give a shorter --range");
     }
     for (auto& [commit, parents, time] : commits) {
         if (!parents.empty()) {
@@ -47,7 +59,9 @@ std::vector<Listed> list(const host::Git& git, const std::string& option, const 
 
 bool leads_to(const host::Git& git, host::Host& local, const std::vector<Commit>& commits, const Commit& merge) {
     Rehearsal rehearsal(git, git, local, read_tree(git, merge.parent));
-    const auto is_clean = [&](const std::vector<Change>& changes) { return rehearsal.apply(changes).conflicts.empty(); };
+    const auto is_clean = [&](const std::vector<Change>& changes) {
+        return rehearsal.apply(changes).conflicts.empty();
+    };
     return std::ranges::all_of(read_changes(git, commits), is_clean) && rehearsal.tree() == read_tree(git, merge.id);
 }
 
@@ -76,7 +90,8 @@ History read_history(const host::Git& source, host::Host& local, const std::stri
             side.note = is_clean ? "" : fmt::format("part of the merge {:.10}", commit.id);
             (is_clean ? history.commits : history.left_out).push_back(side);
         }
-        commit.note = is_clean ? "a merge with no change of its own" : "a merge with changes of its own: ported as one commit, with all that it brought in";
+        commit.note = is_clean ? "a merge with no change of its own"
+                               : "a merge with changes of its own: ported as one commit, with all that it brought in";
         (is_clean ? history.left_out : history.commits).push_back(commit);
     }
     return history;

@@ -23,7 +23,9 @@ bool is_object_id(const std::string& text) {
 
 bool is_sound(const Plan& plan) {
     return is_object_id(plan.source.commit) && is_object_id(plan.monorepo.commit) && !plan.branch.empty() &&
-           std::ranges::all_of(plan.commits, [](const Commit& commit) { return is_object_id(commit.id) && is_object_id(commit.parent); });
+           std::ranges::all_of(plan.commits, [](const Commit& commit) {
+               return is_object_id(commit.id) && is_object_id(commit.parent);
+           });
 }
 
 std::string lines_of(const std::vector<Commit>& commits) {
@@ -65,12 +67,14 @@ Plan load_plan(const Path& path) {
     } catch (const Json::exception& error) {
         problem = json.is_discarded() ? "it is not JSON" : error.what();
     }
-    throw Error(Status::usage, fmt::format("{} is not a port plan: {}", path.string(), problem), "`ckit port gather` writes one");
+    throw Error(Status::usage, fmt::format("{} is not a port plan: {}", path.string(), problem),
+                "`ckit port gather` writes one");
 }
 
 std::string to_text(const Plan& plan) {
-    auto text = fmt::format("{} from {} to {}/ of {}, on the new branch {} at {:.10}:\n{}", count_of(plan.commits.size(), "commit"),
-                            plan.source.path, plan.prefix, plan.monorepo.path, plan.branch, plan.monorepo.commit, lines_of(plan.commits));
+    auto text = fmt::format("{} from {} to {}/ of {}, on the new branch {} at {:.10}:\n{}",
+                            count_of(plan.commits.size(), "commit"), plan.source.path, plan.prefix, plan.monorepo.path,
+                            plan.branch, plan.monorepo.commit, lines_of(plan.commits));
     if (!plan.left_out.empty()) {
         text += "left out:\n" + lines_of(plan.left_out);
     }

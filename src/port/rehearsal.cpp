@@ -39,8 +39,10 @@ std::optional<Entry> Rehearsal::merge(const Entry& ours, const Change& change) {
     const auto theirs = read_objects(*source_, {change.before.id, change.after.id});
     write_file(folder.path() / "base", theirs[0]);
     write_file(folder.path() / "theirs", theirs[1]);
-    write_file(folder.path() / "ours", merged_.contains(ours.id) ? merged_[ours.id]
-                                       : read_objects(from_source_.contains(ours.id) ? *source_ : *target_, {ours.id})[0]);
+    write_file(folder.path() / "ours",
+               merged_.contains(ours.id)
+                   ? merged_[ours.id]
+                   : read_objects(from_source_.contains(ours.id) ? *source_ : *target_, {ours.id})[0]);
     auto result = host::Git(*local_, folder.path()).run({"merge-file", "--stdout", "ours", "base", "theirs"});
     if (!result.ok()) {
         return std::nullopt;

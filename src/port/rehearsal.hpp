@@ -31,8 +31,8 @@ private:
     const host::Git* target_;
     host::Host* local_;
     Tree tree_;
-    std::set<std::string> from_source_;            ///< ids in the tree that only the source has
-    std::map<std::string, std::string> merged_;    ///< contents by id, which no repository has
+    std::set<std::string> from_source_;         ///< ids in the tree that only the source has
+    std::map<std::string, std::string> merged_; ///< contents by id, which no repository has
     std::set<std::string> merged_files_;
 };
 

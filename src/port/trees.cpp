@@ -71,7 +71,8 @@ std::vector<std::vector<Change>> read_changes(const host::Git& git, const std::v
         const auto entries = split(raw, nul);
         for (std::size_t at = 0; at + 1 < entries.size(); at += 2) {
             const auto fields = split(entries[at], ": ");
-            changes.push_back({entries[at + 1], entry_of(fields.at(0), fields.at(2)), entry_of(fields.at(1), fields.at(3))});
+            changes.push_back(
+                {entries[at + 1], entry_of(fields.at(0), fields.at(2)), entry_of(fields.at(1), fields.at(3))});
         }
     }
     return all;
@@ -83,12 +84,14 @@ Strings read_patches(const host::Git& git, const std::vector<Commit>& commits) {
 
 Strings read_objects(const host::Git& git, const Strings& ids) {
     Strings objects;
-    const auto output = pipe_through(git, {"cat-file", "--batch=%(objectsize)"}, ids.empty() ? "" : join(ids, "\n") + "\n");
+    const auto output =
+        pipe_through(git, {"cat-file", "--batch=%(objectsize)"}, ids.empty() ? "" : join(ids, "\n") + "\n");
     for (std::size_t at = 0; at < output.size();) {
         const auto start = output.find('\n', at) + 1;
         const auto size = parse_integer(std::string_view(output).substr(at, start - 1 - at));
         if (!size) {
-            throw Error(Status::environment, fmt::format("{} lacks the object {}", git.directory().string(), ids.at(objects.size())),
+            throw Error(Status::environment,
+                        fmt::format("{} lacks the object {}", git.directory().string(), ids.at(objects.size())),
                         "fetch the missing history");
         }
         objects.push_back(output.substr(start, *size));

@@ -83,7 +83,8 @@ std::vector<FileChange> read_change(const host::Git& git, const Ends& ends) {
         }
         files.push_back(std::move(file));
     }
-    for (const auto& path : ends.after ? Strings() : git.entries({"ls-files", "-z", "--others", "--exclude-standard"})) {
+    for (const auto& path :
+         ends.after ? Strings() : git.entries({"ls-files", "-z", "--others", "--exclude-standard"})) {
         files.push_back(untracked_file(git, path));
     }
     return files;

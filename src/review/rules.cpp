@@ -54,7 +54,9 @@ std::vector<AddedLine> added_lines(const FileChange& file) {
         conditions.push_back(join(open, " "));
     }
 
-    const auto ends_statement = [&](int at) { return code[at].empty() || contains(";{}", code[at].substr(code[at].size() - 1)) || code[at].starts_with('#'); };
+    const auto ends_statement = [&](int at) {
+        return code[at].empty() || contains(";{}", code[at].substr(code[at].size() - 1)) || code[at].starts_with('#');
+    };
     std::vector<AddedLine> lines;
     for (const auto& hunk : file.hunks) {
         for (int at = hunk.line - 1; at < hunk.line - 1 + std::ssize(hunk.added) && at < std::ssize(code); ++at) {
@@ -73,34 +75,40 @@ std::vector<AddedLine> added_lines(const FileChange& file) {
 }
 
 Remark remark_at(const AddedLine& line, std::string kind, std::string message, std::string advice) {
-    return {std::move(kind), line.file->path, line.number, cut_middle(line.code, 160), std::move(message), std::move(advice)};
+    return {std::move(kind),    line.file->path,  line.number, cut_middle(line.code, 160),
+            std::move(message), std::move(advice)};
 }
 
 std::optional<Remark> narrow_offset(const AddedLine& line) {
     // A whole batch, head or split times its stride is what passes 2 GB. Offsets within a tile do not.
-    static const RE2 product(R"((?i)\b[\w.]*(batch|head|split|page|group|expert|token|blockIdx|\bg_idx|\bi_[bh]\b)[\w.]*\)? ?\* ?[\w.>-]*stride|)"
-                             R"(stride[\w.]* ?\* ?\(?[\w.]*(batch|head|split|page|group|expert|token|blockIdx)|)"
-                             R"(\* ?[\w.>-]*(batch|head|page)_?stride|\bblockIdx\.\w ?\* ?[a-z_]\w* ?\* ?[a-z_]\w*)");
-    static const RE2 narrow(R"((?i)\b(index_t|int|unsigned|u?int32_t|auto|long_index_t) \w*(offset|base)\w* ?=|ptr\w*\)? ?\+|\bp_\w+ ?\+|\w\[)");
+    static const RE2 product(
+        R"((?i)\b[\w.]*(batch|head|split|page|group|expert|token|blockIdx|\bg_idx|\bi_[bh]\b)[\w.]*\)? ?\* ?[\w.>-]*stride|)"
+        R"(stride[\w.]* ?\* ?\(?[\w.]*(batch|head|split|page|group|expert|token|blockIdx)|)"
+        R"(\* ?[\w.>-]*(batch|head|page)_?stride|\bblockIdx\.\w ?\* ?[a-z_]\w* ?\* ?[a-z_]\w*)");
+    static const RE2 narrow(
+        R"((?i)\b(index_t|int|unsigned|u?int32_t|auto|long_index_t) \w*(offset|base)\w* ?=|ptr\w*\)? ?\+|\bp_\w+ ?\+|\w\[)");
     static const RE2 widened(R"((long_index_t|size_t|int64_t|ptrdiff_t|long) ?[>({)])");
     if (!RE2::PartialMatch(line.code, product) || !RE2::PartialMatch(line.statement, narrow) ||
         RE2::PartialMatch(line.statement, widened) || !has_device_code(*line.file)) {
         return std::nullopt;
     }
-    return remark_at(line, "offset-32bit", "this offset is multiplied out before anything widens it, and 32 bits wrap at 2^31 elements",
+    return remark_at(line, "offset-32bit",
+                     "this offset is multiplied out before anything widens it, and 32 bits wrap at 2^31 elements",
                      "cast one factor to long_index_t, unless one has that type already");
 }
 
 std::optional<Remark> assumed_wave_size(const AddedLine& line) {
-    static const RE2 literal(R"((?i)(threadIdx\.x|\btid|thread_?id\w*(\(\))?|local_1d_id\(\))\)? ?([%/] ?(64|32)|& ?(63|31|0x3f)|>> ?[56])\b|)"
-                             R"(\b\w*(warp|wave|wavefront)_?size\w* += (64|32) ?;)");
+    static const RE2 literal(
+        R"((?i)(threadIdx\.x|\btid|thread_?id\w*(\(\))?|local_1d_id\(\))\)? ?([%/] ?(64|32)|& ?(63|31|0x3f)|>> ?[56])\b|)"
+        R"(\b\w*(warp|wave|wavefront)_?size\w* += (64|32) ?;)");
     // Code that names its GPU, or is built around matrix instructions, has one wave size.
     static const RE2 one_family(R"((?i)gfx|wave(front)?_?size|mfma|wmma|xdl)", RE2::Latin1);
     if (!RE2::PartialMatch(line.code, literal) || RE2::PartialMatch(line.conditions + line.file->path, one_family) ||
         contains(line.file->text, "__builtin_amdgcn_mfma")) {
         return std::nullopt;
     }
-    return remark_at(line, "wave-size", "this assumes a wave size: it is 64 on CDNA and 32 on RDNA", "use get_warp_size() or warpSize");
+    return remark_at(line, "wave-size", "this assumes a wave size: it is 64 on CDNA and 32 on RDNA",
+                     "use get_warp_size() or warpSize");
 }
 
 std::optional<Remark> unguarded_instruction(const AddedLine& line) {
@@ -117,8 +125,10 @@ std::optional<Remark> unguarded_instruction(const AddedLine& line) {
     }};
     static const RE2 guard(R"((?i)gfx|__has_builtin|CK_\w*(USE|FAST|SUPPORT)|amdgcn_target|enable_if)", RE2::Latin1);
     for (const auto& [builtin, targets] : families) {
-        if (std::string name; RE2::PartialMatch(line.code, builtin, &name) && !RE2::PartialMatch(line.conditions, guard)) {
-            return remark_at(line, "unguarded-instruction", fmt::format("{} exists only on {}, and no #if says so", name, targets),
+        if (std::string name;
+            RE2::PartialMatch(line.code, builtin, &name) && !RE2::PartialMatch(line.conditions, guard)) {
+            return remark_at(line, "unguarded-instruction",
+                             fmt::format("{} exists only on {}, and no #if says so", name, targets),
                              "guard it, as with #if defined(__gfx950__), so that builds for other GPUs still compile");
         }
     }
@@ -130,12 +140,14 @@ std::optional<Remark> crossed_layers(const AddedLine& line) {
         std::string_view folder;
         RE2 forbidden;
     };
-    static const std::array<Layer, 3> layers{{{"include/ck_tile/", {R"(^#\s*include\s*["<](ck)/)"}},
-                                              {"include/ck/", {R"(^#\s*include\s*["<](ck_tile)/)"}},
-                                              {"include/ck_tile/core/", {R"(^#\s*include\s*["<](ck_tile/(?:ops|host)))"}}}};
+    static const std::array<Layer, 3> layers{
+        {{"include/ck_tile/", {R"(^#\s*include\s*["<](ck)/)"}},
+         {"include/ck/", {R"(^#\s*include\s*["<](ck_tile)/)"}},
+         {"include/ck_tile/core/", {R"(^#\s*include\s*["<](ck_tile/(?:ops|host)))"}}}};
     for (const auto& [folder, forbidden] : layers) {
         if (std::string other; contains(line.file->path, folder) && RE2::PartialMatch(line.code, forbidden, &other)) {
-            return remark_at(line, "layering", fmt::format("{} now depends on {}, and is meant to stand without it", folder, other),
+            return remark_at(line, "layering",
+                             fmt::format("{} now depends on {}, and is meant to stand without it", folder, other),
                              "use this layer's own equivalent, or move the code to the layer that needs it");
         }
     }
@@ -162,12 +174,15 @@ void removed_synchronisation(const FileChange& file, Remarks& remarks) {
             // Where a whole function goes, its barriers go with it.
             constexpr std::size_t largest_edit = 25;
             const auto line = std::max(hunk.line, 1);
-            const bool is_told = !remarks.empty() && std::ranges::any_of(remarks, [&](const Remark& remark) { return remark.file == file.path && remark.line == line; });
+            const bool is_told = !remarks.empty() && std::ranges::any_of(remarks, [&](const Remark& remark) {
+                return remark.file == file.path && remark.line == line;
+            });
             if (!is_told && hunk.removed.size() <= hunk.added.size() + largest_edit &&
                 std::ranges::count_if(hunk.removed, is_call) > std::ranges::count_if(hunk.added, is_call)) {
-                remarks.push_back({"sync-removed", file.path, line, code_of(*std::ranges::find_if(hunk.removed, is_call)),
-                                   fmt::format("a {} was removed here", kind.name),
-                                   "run `ckit check` on a test of this kernel: a race shows on a GPU only now and then"});
+                remarks.push_back(
+                    {"sync-removed", file.path, line, code_of(*std::ranges::find_if(hunk.removed, is_call)),
+                     fmt::format("a {} was removed here", kind.name),
+                     "run `ckit check` on a test of this kernel: a race shows on a GPU only now and then"});
             }
         }
     }
@@ -182,11 +197,14 @@ void missing_test(const std::vector<FileChange>& files, Remarks& remarks) {
     for (const auto& file : files) {
         std::ptrdiff_t lines = 0;
         for (const auto& hunk : file.hunks) {
-            lines += std::ranges::count_if(hunk.added, [](const std::string& line) { return code_of(line).size() > 1; });
+            lines +=
+                std::ranges::count_if(hunk.added, [](const std::string& line) { return code_of(line).size() > 1; });
         }
         if (lines >= fewest_lines && has_device_code(file)) {
-            remarks.push_back({"no-test", file.path, std::max(file.hunks[0].line, 1), "", "kernel code changes, and no test or example does",
-                               "add a case that fails without the change; `ckit test --affected --list` shows those that reach it"});
+            remarks.push_back(
+                {"no-test", file.path, std::max(file.hunks[0].line, 1), "",
+                 "kernel code changes, and no test or example does",
+                 "add a case that fails without the change; `ckit test --affected --list` shows those that reach it"});
             return;
         }
     }

@@ -82,11 +82,13 @@ void time(const Session& session, std::vector<Trial>& trials, int runs) {
             // Each round begins with another variant, so that none always follows the same one.
             const auto at = (turn + round) % trials.size();
             const auto& [variant, own_session, subject] = trials[at];
-            const auto run = workspace::run_subject(own_session, subject, {.environment = claim.environment, .gpu_is_claimed = true});
+            const auto run = workspace::run_subject(own_session, subject,
+                                                    {.environment = claim.environment, .gpu_is_claimed = true});
             require_pass(run, variant.name);
             const auto milliseconds = printed_milliseconds(run);
             if (!milliseconds) {
-                throw Error(Status::usage, variant.name + " prints no time in ms or us", "turn on its timing, or use `ckit profile`");
+                throw Error(Status::usage, variant.name + " prints no time in ms or us",
+                            "turn on its timing, or use `ckit profile`");
             }
             samples[at].push_back(*milliseconds);
         }
@@ -94,7 +96,9 @@ void time(const Session& session, std::vector<Trial>& trials, int runs) {
     const auto base = estimate(samples[0]);
     for (std::size_t at = 0; at < trials.size(); ++at) {
         const auto& own = trials[at].variant.milliseconds.emplace(estimate(samples[at]));
-        trials[at].variant.comparison = !own.is_apart_from(base) ? "within noise" : own.median < base.median ? "faster" : "slower";
+        trials[at].variant.comparison = !own.is_apart_from(base)   ? "within noise"
+                                        : own.median < base.median ? "faster"
+                                                                   : "slower";
     }
 }
 
@@ -102,7 +106,9 @@ std::string figure_table(const std::vector<Variant>& variants) {
     std::set<std::string> differing;
     for (const auto& variant : variants) {
         for (const auto& [name, value] : variant.figures) {
-            if (std::ranges::any_of(variants, [&, &name = name, value = value](const Variant& other) { return !other.figures.contains(name) || other.figures.at(name) != value; })) {
+            if (std::ranges::any_of(variants, [&, &name = name, value = value](const Variant& other) {
+                    return !other.figures.contains(name) || other.figures.at(name) != value;
+                })) {
                 differing.insert(name);
             }
         }
@@ -112,7 +118,9 @@ std::string figure_table(const std::vector<Variant>& variants) {
         text += variant.name + "\n";
         for (const auto& name : differing) {
             const auto figure = variant.figures.find(name);
-            text += fmt::format("  {:<32}{:>16}\n", name, figure == variant.figures.end() ? "-" : with_commas(static_cast<std::uint64_t>(figure->second)));
+            text += fmt::format(
+                "  {:<32}{:>16}\n", name,
+                figure == variant.figures.end() ? "-" : with_commas(static_cast<std::uint64_t>(figure->second)));
         }
     }
     return text + (differing.empty() ? "every counter and resource is the same\n" : "");
@@ -122,7 +130,8 @@ std::string figure_table(const std::vector<Variant>& variants) {
 
 Benchmark bench(const Session& session, const Subject& subject, const BenchRequest& request) {
     if (request.runs < fewest_samples || request.runs > 10000) {
-        throw Error(Status::usage, fmt::format("{} runs give no 95% interval", request.runs), fmt::format("give --runs from {} to 10000", fewest_samples));
+        throw Error(Status::usage, fmt::format("{} runs give no 95% interval", request.runs),
+                    fmt::format("give --runs from {} to 10000", fewest_samples));
     }
     const auto destination = workspace::choose_destination(session);
     std::list<Pin> pins;
@@ -159,14 +168,15 @@ Benchmark bench(const Session& session, const Subject& subject, const BenchReque
 std::string to_text(const Benchmark& benchmark) {
     std::string text;
     if (benchmark.source == "simulated") {
-        text = fmt::format("simulated {}: the counts and resources that differ; the simulator has no time\n{}", benchmark.gpu, figure_table(benchmark.variants));
+        text = fmt::format("simulated {}: the counts and resources that differ; the simulator has no time\n{}",
+                           benchmark.gpu, figure_table(benchmark.variants));
     } else {
         text = fmt::format("measured on {}: medians of the program's own time, with 95% intervals\n", benchmark.gpu);
         const auto base = benchmark.variants[0].milliseconds->median;
         for (const auto& variant : benchmark.variants) {
             const auto& own = *variant.milliseconds;
-            text += fmt::format("  {:<24} {:.4g} ms [{:.4g}, {:.4g}]  {:+.1f}%  {}\n", variant.name, own.median, own.low, own.high,
-                                100 * (own.median / base - 1), variant.comparison);
+            text += fmt::format("  {:<24} {:.4g} ms [{:.4g}, {:.4g}]  {:+.1f}%  {}\n", variant.name, own.median,
+                                own.low, own.high, 100 * (own.median / base - 1), variant.comparison);
         }
     }
     return text + fmt::format("by {}, lowest first: {}\n", benchmark.ranked_by, join(benchmark.ranking, "; "));

@@ -8,7 +8,7 @@ namespace ckit::workflow {
 
 struct BenchRequest {
     Strings commits; ///< none: the working tree
-    Strings sweeps;  ///< each KEY=A,B,...: a word of the request, or with "-" a program argument, or with "-D" an option
+    Strings sweeps; ///< each KEY=A,B,...: a word of the request, or with "-" a program argument, or with "-D" an option
     int runs = 11;
     std::string rank_by = "SQ_INSTS"; ///< on the simulator
 };

@@ -77,17 +77,21 @@ Observation observe_figure(const Session& session, const Subject& subject, const
 class Search {
 public:
     Search(const Session& session, const Subject& subject, const BisectRequest& request)
-        : session_(&session), subject_(&subject), request_(request), pin_(session, "0"), destination_(workspace::choose_destination(session)) {
+        : session_(&session), subject_(&subject), request_(request), pin_(session, "0"),
+          destination_(workspace::choose_destination(session)) {
         const auto git = repository_of(session);
         request_.good = git.commit(request.good);
         request_.bad = git.commit(request.bad);
         if (request.by == "time" && destination_.simulated) {
-            throw Error(Status::usage, "the simulator has no time", "bisect by a counter, such as SQ_INSTS, or use --on with a GPU");
+            throw Error(Status::usage, "the simulator has no time",
+                        "bisect by a counter, such as SQ_INSTS, or use --on with a GPU");
         }
-        const Json identity{git.directory(), request_.good, request_.bad, request.by, subject.text, subject.args, subject.cmake_options,
-                            subject.compile_flags, subject.preset, session.host->name(), destination_.device(), destination_.gpu.target};
+        const Json identity{git.directory(), request_.good,        request_.bad,          request.by,
+                            subject.text,    subject.args,         subject.cmake_options, subject.compile_flags,
+                            subject.preset,  session.host->name(), destination_.device(), destination_.gpu.target};
         state_ = state_directory() / "bisect" / (short_hash(ckit::to_text(identity)) + ".json");
-        if (const auto saved = Json::parse(read_file_if_present(state_).value_or(""), nullptr, false); saved.is_object() && saved.value("version", 0) == state_version) {
+        if (const auto saved = Json::parse(read_file_if_present(state_).value_or(""), nullptr, false);
+            saved.is_object() && saved.value("version", 0) == state_version) {
             known_ = saved["steps"];
         }
     }
@@ -122,13 +126,16 @@ public:
     }
 
 private:
-    bool is_check() const { return contains(Strings{"check", "nan", "uninitialized"}, request_.by) || contains(request_.by, "-"); }
+    bool is_check() const {
+        return contains(Strings{"check", "nan", "uninitialized"}, request_.by) || contains(request_.by, "-");
+    }
 
     std::string bisect(Strings arguments) const {
         arguments.insert(arguments.begin(), "bisect");
         const auto done = pin_.git().run(arguments);
         if (!done.ok() && !contains(done.out, "'skip'ped")) {
-            throw Error(Status::failed, "git bisect: " + std::string(trim(done.out + done.err)), "give a --good that is an ancestor of --bad");
+            throw Error(Status::failed, "git bisect: " + std::string(trim(done.out + done.err)),
+                        "give a --good that is an ancestor of --bad");
         }
         return done.out;
     }
@@ -172,8 +179,11 @@ private:
         const bool is_noise = estimates_.size() == 2 && !estimates_[0].is_apart_from(estimates_[1]);
         if (step_at(request_.good).mark != "good" || step_at(request_.bad).mark != "bad" || is_noise) {
             fs::remove(state_);
-            throw Error(Status::failed, fmt::format("by {}, the ends are not a good and a bad one\n  good: {}\n  bad:  {}", request_.by, good.evidence, bad.evidence),
-                        "choose other commits, or what to watch with --by: check finds races, and SQ_LDS_BANK_CONFLICT bank conflicts");
+            throw Error(Status::failed,
+                        fmt::format("by {}, the ends are not a good and a bad one\n  good: {}\n  bad:  {}", request_.by,
+                                    good.evidence, bad.evidence),
+                        "choose other commits, or what to watch with --by: check finds races, and SQ_LDS_BANK_CONFLICT "
+                        "bank conflicts");
         }
     }
 
@@ -198,13 +208,16 @@ Bisection bisect(const Session& session, const Subject& subject, const BisectReq
 std::string to_text(const Bisection& bisection) {
     std::string text;
     for (const auto& step : bisection.steps) {
-        text += fmt::format("{:<5}{:.10}  {}\n", step.mark, step.commit, step.evidence.substr(0, step.evidence.find('\n')));
+        text +=
+            fmt::format("{:<5}{:.10}  {}\n", step.mark, step.commit, step.evidence.substr(0, step.evidence.find('\n')));
     }
     if (!bisection.commit) {
-        return text + "commits that cannot be tested hide the first bad one, which is one of:\n  " + join(bisection.candidates, "\n  ");
+        return text + "commits that cannot be tested hide the first bad one, which is one of:\n  " +
+               join(bisection.candidates, "\n  ");
     }
-    return text + fmt::format("the first bad commit{} is {:.10}: {}\n{}\n", bisection.device == "simulator" ? ", on the simulator," : "",
-                              *bisection.commit, bisection.subject, bisection.evidence);
+    return text + fmt::format("the first bad commit{} is {:.10}: {}\n{}\n",
+                              bisection.device == "simulator" ? ", on the simulator," : "", *bisection.commit,
+                              bisection.subject, bisection.evidence);
 }
 
 } // namespace ckit::workflow

@@ -28,7 +28,8 @@ State state_of(const Session& session, const Subject& subject) {
     if (!run.built) {
         return {"does not build"};
     }
-    return {std::string(to_string(run.verdict)), profile::profile_subject(session, subject).profile, std::move(findings)};
+    return {std::string(to_string(run.verdict)), profile::profile_subject(session, subject).profile,
+            std::move(findings)};
 }
 
 State earlier_state(const Pin& pin, const Subject& subject) {
@@ -42,7 +43,9 @@ State earlier_state(const Pin& pin, const Subject& subject) {
 /// Lines move with the change, so findings are matched by kind and kernel.
 std::vector<report::Finding> new_ones(std::vector<report::Finding> after, std::vector<report::Finding> before) {
     std::erase_if(after, [&](const report::Finding& finding) {
-        const auto old = std::ranges::find_if(before, [&](const report::Finding& each) { return each.kind == finding.kind && each.kernel == finding.kernel; });
+        const auto old = std::ranges::find_if(before, [&](const report::Finding& each) {
+            return each.kind == finding.kind && each.kernel == finding.kernel;
+        });
         const bool is_old = old != before.end();
         before.erase(old, is_old ? old + 1 : old);
         return is_old;
@@ -54,17 +57,22 @@ Strings reached_targets(const Session& session, const Subject& subject, const Pa
     const auto checkout = workspace::require_checkout(session.directory);
     std::vector<Path> paths;
     std::ranges::transform(files, std::back_inserter(paths), [&](const std::string& file) { return top / file; });
-    auto targets = affected_tests(checkout, paths, request_for(session, checkout, subject, workspace::choose_gpu(session))).targets();
+    auto targets =
+        affected_tests(checkout, paths, request_for(session, checkout, subject, workspace::choose_gpu(session)))
+            .targets();
     if (targets.size() > most_targets) {
-        throw Error(Status::usage, fmt::format("the change reaches {}, each of which would be built twice", count_of(targets.size(), "test")),
-                    "name one with --target; `ckit test --affected --list` shows them");
+        throw Error(
+            Status::usage,
+            fmt::format("the change reaches {}, each of which would be built twice", count_of(targets.size(), "test")),
+            "name one with --target; `ckit test --affected --list` shows them");
     }
     return targets;
 }
 
 } // namespace
 
-std::vector<Impact> impact_of(const Session& session, const Subject& subject, const review::Ends& ends, const Strings& files) {
+std::vector<Impact> impact_of(const Session& session, const Subject& subject, const review::Ends& ends,
+                              const Strings& files) {
     auto simulated = session;
     simulated.force_simulator = true;
     Pin before(simulated, "0");
@@ -76,7 +84,9 @@ std::vector<Impact> impact_of(const Session& session, const Subject& subject, co
     const auto now = after ? after->session() : simulated;
 
     std::vector<Impact> impacts;
-    for (const auto& target : subject.text.empty() ? reached_targets(now, subject, repository_of(now).directory(), files) : Strings{subject.text}) {
+    for (const auto& target : subject.text.empty()
+                                  ? reached_targets(now, subject, repository_of(now).directory(), files)
+                                  : Strings{subject.text}) {
         auto one = subject;
         one.text = target;
         auto changed = state_of(now, after ? after->subject(one) : one);
@@ -84,18 +94,21 @@ std::vector<Impact> impact_of(const Session& session, const Subject& subject, co
         for (auto& finding : changed.findings) {
             finding.file = after ? after->localize(finding.file) : finding.file;
         }
-        impacts.push_back({target, earlier.verdict, changed.verdict, profile::compare(earlier.profile, changed.profile).kernels,
+        impacts.push_back({target, earlier.verdict, changed.verdict,
+                           profile::compare(earlier.profile, changed.profile).kernels,
                            new_ones(std::move(changed.findings), std::move(earlier.findings))});
     }
     return impacts;
 }
 
 std::string to_text(const Impact& impact) {
-    auto text = fmt::format("{}: {} before, {} after (simulated)\n", impact.target, impact.verdict_before, impact.verdict_after);
+    auto text = fmt::format("{}: {} before, {} after (simulated)\n", impact.target, impact.verdict_before,
+                            impact.verdict_after);
     for (const auto& kernel : impact.kernels) {
         text += fmt::format("  {}{}\n", kernel.after, kernel.changes.empty() ? ": no change" : "");
         for (const auto& change : kernel.changes) {
-            text += fmt::format("    {:<36}{:>12.6g} -> {:<12.6g}{}\n", change.name, change.before, change.after, relative_change(change));
+            text += fmt::format("    {:<36}{:>12.6g} -> {:<12.6g}{}\n", change.name, change.before, change.after,
+                                relative_change(change));
         }
     }
     for (const auto& finding : impact.new_findings) {

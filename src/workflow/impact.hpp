@@ -18,7 +18,8 @@ struct Impact {
 void to_json(Json& json, const Impact& impact);
 
 /// For `subject`, or where its text is empty, for each test that the files reach. Always on the simulator.
-std::vector<Impact> impact_of(const Session& session, const Subject& subject, const review::Ends& ends, const Strings& files);
+std::vector<Impact> impact_of(const Session& session, const Subject& subject, const review::Ends& ends,
+                              const Strings& files);
 
 std::string to_text(const Impact& impact);
 

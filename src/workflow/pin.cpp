@@ -32,7 +32,8 @@ host::Git repository_of(const Session& session) {
     if (const auto top = host::Git(*session.local, session.directory).top_level()) {
         return {*session.local, *top};
     }
-    throw Error(Status::usage, session.directory.string() + " is not in a git checkout", "change to one, or name it with -C");
+    throw Error(Status::usage, session.directory.string() + " is not in a git checkout",
+                "change to one, or name it with -C");
 }
 
 Pin::Pin(const Session& session, const std::string& slot)
@@ -63,7 +64,8 @@ void Pin::check_out(const std::string& commit, const std::optional<std::string>&
 
 Session Pin::session() const {
     auto moved = *session_;
-    moved.directory = (tree_.directory() / session_->directory.lexically_relative(repository_.directory())).lexically_normal();
+    moved.directory =
+        (tree_.directory() / session_->directory.lexically_relative(repository_.directory())).lexically_normal();
     while (!fs::is_directory(moved.directory)) { // the user may stand in a folder that this commit lacks
         moved.directory = moved.directory.parent_path();
     }
@@ -71,14 +73,16 @@ Session Pin::session() const {
 }
 
 Subject Pin::subject(Subject subject) const {
-    if (const auto typed = session_->path(subject.text); !subject.text.empty() && subject.text.size() < 255 && fs::is_regular_file(typed)) {
+    if (const auto typed = session_->path(subject.text);
+        !subject.text.empty() && subject.text.size() < 255 && fs::is_regular_file(typed)) {
         const auto inside = typed.lexically_relative(repository_.directory());
         // A file that the commit lacks, such as a new reproducer, is taken from where it is.
         const bool is_pinned = *inside.begin() != ".." && fs::exists(tree_.directory() / inside);
         subject.text = is_pinned ? tree_.directory() / inside : typed;
     }
     // Never the user's build tree, which CK_BUILD_DIR or the configuration may name.
-    subject.build_dir = tree_.directory() / ("build-" + workspace::without_features(workspace::choose_gpu(*session_).target));
+    subject.build_dir =
+        tree_.directory() / ("build-" + workspace::without_features(workspace::choose_gpu(*session_).target));
     return subject;
 }
 

@@ -50,7 +50,8 @@ std::map<std::string, double> figures_of(const profile::Profile& profile) {
 
 void require_pass(const workspace::RunResult& run, const std::string& what) {
     if (run.verdict != workspace::Verdict::pass) {
-        throw Error(Status::failed, fmt::format("{}: {}: {}", what, to_string(run.verdict), run.reason), "see " + run.log.string());
+        throw Error(Status::failed, fmt::format("{}: {}: {}", what, to_string(run.verdict), run.reason),
+                    "see " + run.log.string());
     }
 }
 

@@ -11,14 +11,20 @@
 
 namespace ckit::workflow {
 
-CKIT_DEFINE_JSON(Record, version, commit, diff, ck_commit, ck_diff, folder, request, args, cmake_options, compile_flags, preset,
-                 full, toolchain, gpu, device, command, verdict, reason, verdicts)
+CKIT_DEFINE_JSON(Record, version, commit, diff, ck_commit, ck_diff, folder, request, args, cmake_options, compile_flags,
+                 preset, full, toolchain, gpu, device, command, verdict, reason, verdicts)
 
 void to_json(Json& json, const Reproduction& reproduction) {
-    json = {{"verdict", reproduction.record.verdict}, {"reason", reproduction.record.reason},
-            {"verdicts", reproduction.record.verdicts}, {"commit", reproduction.record.commit},
-            {"device", reproduction.record.device}, {"record", reproduction.file}, {"log", reproduction.log},
-            {"flaky", reproduction.flaky}, {"reproduced", reproduction.reproduced}, {"notices", reproduction.notices}};
+    json = {{"verdict", reproduction.record.verdict},
+            {"reason", reproduction.record.reason},
+            {"verdicts", reproduction.record.verdicts},
+            {"commit", reproduction.record.commit},
+            {"device", reproduction.record.device},
+            {"record", reproduction.file},
+            {"log", reproduction.log},
+            {"flaky", reproduction.flaky},
+            {"reproduced", reproduction.reproduced},
+            {"notices", reproduction.notices}};
 }
 
 namespace {
@@ -37,11 +43,16 @@ void apply_diff(const host::Git& git, const std::string& diff) {
 
 /// Hides the values of options and the tokens that look like credentials. Returns whether there were any.
 bool redact(Record& record) {
-    static const RE2 setting(R"((?i)((?:secret|password|passwd|api_?key|(?:access|auth|hf|gh|github|api)_?token)\w*["']?\s*[=:]\s*["']?)[^\s"']+)", RE2::Latin1);
-    static const RE2 token(R"((://)[^/\s:]+:[^/\s@]+@|\b(?:ghp_|github_pat_|hf_|sk-|AKIA)[\w-]{16,}|-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*(?:\n[-+ ][^-]*)*)", RE2::Latin1);
+    static const RE2 setting(
+        R"((?i)((?:secret|password|passwd|api_?key|(?:access|auth|hf|gh|github|api)_?token)\w*["']?\s*[=:]\s*["']?)[^\s"']+)",
+        RE2::Latin1);
+    static const RE2 token(
+        R"((://)[^/\s:]+:[^/\s@]+@|\b(?:ghp_|github_pat_|hf_|sk-|AKIA)[\w-]{16,}|-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*(?:\n[-+ ][^-]*)*)",
+        RE2::Latin1);
     int count = 0;
     const auto hide = [&](std::string& text) {
-        count += RE2::GlobalReplace(&text, setting, R"(\1REDACTED)") + RE2::GlobalReplace(&text, token, R"(\1REDACTED)");
+        count +=
+            RE2::GlobalReplace(&text, setting, R"(\1REDACTED)") + RE2::GlobalReplace(&text, token, R"(\1REDACTED)");
     };
     for (auto* list : {&record.args, &record.cmake_options, &record.compile_flags, &record.command}) {
         std::ranges::for_each(*list, hide);
@@ -61,7 +72,8 @@ void save(Reproduction& reproduction, const std::optional<Path>& output) {
     if (output && fs::exists(*output)) {
         load_record(*output); // only a record may be overwritten
     }
-    reproduction.file = output.value_or(state_directory() / "repro" / fmt::format("repro-{:.8}.json", short_hash(text)));
+    reproduction.file =
+        output.value_or(state_directory() / "repro" / fmt::format("repro-{:.8}.json", short_hash(text)));
     write_file(reproduction.file, text);
 }
 
@@ -69,7 +81,8 @@ void compare(const Record& recorded, Reproduction& now) {
     now.reproduced = recorded.verdict == now.record.verdict;
     for (const auto member : {&Record::toolchain, &Record::gpu, &Record::device}) {
         if (recorded.*member != now.record.*member) {
-            now.notices.push_back(fmt::format("recorded with {}, replayed with {}", recorded.*member, now.record.*member));
+            now.notices.push_back(
+                fmt::format("recorded with {}, replayed with {}", recorded.*member, now.record.*member));
         }
     }
 }
@@ -107,13 +120,15 @@ Record load_record(const Path& path) {
     }
     std::string problem = "it lacks a commit or a verdict";
     try {
-        if (Record record = json; !record.commit.empty() && !record.verdict.empty() && !contains(record.folder, "..") && !record.folder.starts_with('/')) {
+        if (Record record = json; !record.commit.empty() && !record.verdict.empty() && !contains(record.folder, "..") &&
+                                  !record.folder.starts_with('/')) {
             return record;
         }
     } catch (const Json::exception& error) {
         problem = json.is_discarded() ? "it is not JSON" : error.what();
     }
-    throw Error(Status::usage, fmt::format("{} is not a record: {}", path.string(), problem), "`ckit repro` writes one");
+    throw Error(Status::usage, fmt::format("{} is not a record: {}", path.string(), problem),
+                "`ckit repro` writes one");
 }
 
 Reproduction reproduce(const Session& session, const Record& wanted, int runs, const std::optional<Path>& output) {
@@ -132,7 +147,8 @@ Reproduction reproduce(const Session& session, const Record& wanted, int runs, c
     pin.check_out(git.commit(wanted.commit), wanted.ck_commit);
     apply_diff(pin.git(), wanted.diff);
     apply_diff({*session.local, pin.git().directory() / ck_submodule}, wanted.ck_diff);
-    const auto subject = pin.subject({wanted.request, wanted.args, wanted.cmake_options, wanted.compile_flags, {}, wanted.preset, wanted.full});
+    const auto subject = pin.subject(
+        {wanted.request, wanted.args, wanted.cmake_options, wanted.compile_flags, {}, wanted.preset, wanted.full});
 
     std::vector<workspace::RunResult> results;
     std::vector<workspace::Verdict> verdicts;
@@ -168,9 +184,11 @@ Reproduction reproduce(const Session& session, const Record& wanted, int runs, c
 
 std::string to_text(const Reproduction& reproduction) {
     const auto& record = reproduction.record;
-    auto text = fmt::format("{} in {} of {} at {:.10}{}: {}\n  {}\n  {} {}\n", to_upper(record.verdict), std::ranges::count(record.verdicts, record.verdict),
-                            count_of(record.verdicts.size(), "run"), record.commit, record.diff.empty() && record.ck_diff.empty() ? "" : " with uncommitted changes",
-                            shell_join(record.command), record.reason, record.device == "simulator" ? "simulated" : "on", record.gpu);
+    auto text = fmt::format(
+        "{} in {} of {} at {:.10}{}: {}\n  {}\n  {} {}\n", to_upper(record.verdict),
+        std::ranges::count(record.verdicts, record.verdict), count_of(record.verdicts.size(), "run"), record.commit,
+        record.diff.empty() && record.ck_diff.empty() ? "" : " with uncommitted changes", shell_join(record.command),
+        record.reason, record.device == "simulator" ? "simulated" : "on", record.gpu);
     if (reproduction.flaky) {
         text += "  flaky: `ckit check` finds the races that cause this\n";
     }
@@ -180,7 +198,8 @@ std::string to_text(const Reproduction& reproduction) {
     for (const auto& notice : reproduction.notices) {
         text += fmt::format("  note: {}\n", notice);
     }
-    return text + fmt::format("  log: {}\nto replay it in any clone: ckit repro --replay {}\n", reproduction.log.string(), shell_quote(reproduction.file.string()));
+    return text + fmt::format("  log: {}\nto replay it in any clone: ckit repro --replay {}\n",
+                              reproduction.log.string(), shell_quote(reproduction.file.string()));
 }
 
 } // namespace ckit::workflow

@@ -12,7 +12,7 @@ inline constexpr int record_version = 1;
 struct Record {
     int version = record_version;
     std::string commit;
-    std::string diff; ///< uncommitted changes to tracked files
+    std::string diff;                     ///< uncommitted changes to tracked files
     std::optional<std::string> ck_commit; ///< of aiter's submodule
     std::string ck_diff;
     std::string folder; ///< where the user stood, from the top of the repository

@@ -21,7 +21,8 @@ Estimate estimate(std::vector<double> samples) {
     for (double tail = chance_of(0); (tail += chance_of(static_cast<double>(left_out + 1))) <= 0.025;) {
         ++left_out;
     }
-    return {(sorted.at((count - 1) / 2) + sorted[count / 2]) / 2, sorted[left_out], sorted[count - 1 - left_out], std::move(samples)};
+    return {(sorted.at((count - 1) / 2) + sorted[count / 2]) / 2, sorted[left_out], sorted[count - 1 - left_out],
+            std::move(samples)};
 }
 
 } // namespace ckit::workflow

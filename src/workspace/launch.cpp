@@ -128,7 +128,8 @@ std::vector<RunResult> launch(const Session& session, const Destination& destina
                               const std::vector<Launch>& launches, const RunOptions& options) {
     auto& host = *session.host;
     const auto library = destination.simulated ? toolchain::find_simulator(host) : Path();
-    const auto claim = destination.has_gpu && !options.gpu_is_claimed ? host.claim_gpu(session.timeout) : host::GpuClaim();
+    const auto claim =
+        destination.has_gpu && !options.gpu_is_claimed ? host.claim_gpu(session.timeout) : host::GpuClaim();
 
     std::vector<Command> commands;
     std::vector<std::optional<Path>> records(launches.size());

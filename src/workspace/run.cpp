@@ -113,7 +113,8 @@ private:
         std::vector<RunResult> results;
         for (const auto& script : scripts) {
             const auto prepared = aiter::prepare_script(*session_->host, checkout_, script, destination_.gpu.target);
-            auto& result = results.emplace_back(launch(*session_, destination_, {{script.target, prepared.command}}, options_).front());
+            auto& result = results.emplace_back(
+                launch(*session_, destination_, {{script.target, prepared.command}}, options_).front());
             result.args = script.args;
             result.notices = notices_of(destination_.gpu);
             if (!prepared.stale.empty()) {

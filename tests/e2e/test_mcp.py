@@ -99,7 +99,7 @@ def test_a_job_outlives_the_clients_timeout(ckit):
     drive(ckit, "sdk", [{"name": "run", "arguments": {"request": "/bin/sleep", "args": ["600"]}, "timeout": 1500}])
     (job,) = ckit.json("job", "list")["jobs"]
     assert job["state"] == "running"
-    ckit("job", "cancel", job["id"])
+    ckit("job", "cancel", job["job"])
 
 
 @pytest.mark.parametrize("revision", ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"])

@@ -34,7 +34,8 @@ workflow::Reproduction repro(const Session& session, const ReproArguments& argum
 }
 
 Status repro_status(const workflow::Reproduction& reproduction) {
-    return reproduction.record.verdict == "pass" || reproduction.record.verdict == "skipped" ? Status::success : Status::failed;
+    return reproduction.record.verdict == "pass" || reproduction.record.verdict == "skipped" ? Status::success
+                                                                                             : Status::failed;
 }
 
 struct BisectArguments : SubjectArguments, workflow::BisectRequest {};
@@ -82,23 +83,28 @@ std::string render_review(const Review& result) {
     for (const auto& impact : result.builds) {
         blocks.push_back(workflow::to_text(impact));
     }
-    blocks.push_back(fmt::format("{} on {}\n", count_of(result.findings.size(), "remark"), count_of(result.files.size(), "changed file")));
+    blocks.push_back(fmt::format("{} on {}\n", count_of(result.findings.size(), "remark"),
+                                 count_of(result.files.size(), "changed file")));
     return join(blocks, "\n");
 }
 
 } // namespace
 
 void add_pinned(Table& table) {
-    table.push_back(define_with_subject<BenchArguments>("bench", "Compare commits, shapes or options: time on a GPU, counters on the simulator")
-                        .option(&BenchArguments::commits, "at", "a commit; give it once for each (default: the working tree)")
-                        .option(&BenchArguments::sweeps, "sweep", "KEY=A,B,...: a word of the request, a -key of the program or a -DOPTION")
-                        .option(&BenchArguments::runs, "runs", "of each variant, on a GPU (default: 11)")
-                        .option(&BenchArguments::rank_by, "rank_by", "the counter or resource to rank by, on the simulator")
-                        .example("ckit bench \"tile gemm\" --at develop --at HEAD --on mi300")
-                        .example("ckit bench \"fmha fwd fp16\" --sweep d=64,128")
-                        .run(bench, workflow::to_text));
+    table.push_back(
+        define_with_subject<BenchArguments>(
+            "bench", "Compare commits, shapes or options: time on a GPU, counters on the simulator")
+            .option(&BenchArguments::commits, "at", "a commit; give it once for each (default: the working tree)")
+            .option(&BenchArguments::sweeps, "sweep",
+                    "KEY=A,B,...: a word of the request, a -key of the program or a -DOPTION")
+            .option(&BenchArguments::runs, "runs", "of each variant, on a GPU (default: 11)")
+            .option(&BenchArguments::rank_by, "rank_by", "the counter or resource to rank by, on the simulator")
+            .example("ckit bench \"tile gemm\" --at develop --at HEAD --on mi300")
+            .example("ckit bench \"fmha fwd fp16\" --sweep d=64,128")
+            .run(bench, workflow::to_text));
 
-    table.push_back(define_with_subject<ReproArguments>("repro", "Run repeatedly at a commit, and write a record that others can replay")
+    table.push_back(define_with_subject<ReproArguments>(
+                        "repro", "Run repeatedly at a commit, and write a record that others can replay")
                         .option(&ReproArguments::at, "at", "the commit (default: HEAD with the uncommitted changes)")
                         .option(&ReproArguments::runs, "runs", "how often (default: 5)")
                         .option(&ReproArguments::output, "output", "where to write the record")
@@ -107,25 +113,30 @@ void add_pinned(Table& table) {
                         .example("ckit repro --replay repro.json")
                         .run(repro, workflow::to_text, repro_status));
 
-    table.push_back(define_with_subject<BisectArguments>("bisect", "Find the commit where a verdict, a finding, a time or a counter went wrong")
-                        .option(&BisectArguments::good, "good", "a commit where it was right")
-                        .required()
-                        .option(&BisectArguments::bad, "bad", "one where it is wrong (default: HEAD)")
-                        .option(&BisectArguments::by, "by", "verdict (the default), check, a kind of finding, time, a counter or a resource")
-                        .option(&BisectArguments::threshold, "threshold", "the value between good and bad (default: halfway)")
-                        .example("ckit bisect \"tile gemm\" --good v1.1 --by check")
-                        .example("ckit bisect transpose.hip --good HEAD~20 --by SQ_LDS_BANK_CONFLICT")
-                        .run(bisect, workflow::to_text, bisect_status));
+    table.push_back(
+        define_with_subject<BisectArguments>(
+            "bisect", "Find the commit where a verdict, a finding, a time or a counter went wrong")
+            .option(&BisectArguments::good, "good", "a commit where it was right")
+            .required()
+            .option(&BisectArguments::bad, "bad", "one where it is wrong (default: HEAD)")
+            .option(&BisectArguments::by, "by",
+                    "verdict (the default), check, a kind of finding, time, a counter or a resource")
+            .option(&BisectArguments::threshold, "threshold", "the value between good and bad (default: halfway)")
+            .example("ckit bisect \"tile gemm\" --good v1.1 --by check")
+            .example("ckit bisect transpose.hip --good HEAD~20 --by SQ_LDS_BANK_CONFLICT")
+            .run(bisect, workflow::to_text, bisect_status));
 
-    table.push_back(Define<ReviewArguments>("review", "Flag what a CK reviewer would ask about a change; advisory")
-                        .positional(&ReviewArguments::range, "range", "a commit or A..B (default: the working tree against HEAD)")
-                        .option(&ReviewArguments::build, "build", "also compare the affected kernels before and after, on the simulator")
-                        .option(&ReviewArguments::target, "target", "the same for this request alone")
-                        .effect(Effect::writes)
-                        .long_running()
-                        .example("ckit review")
-                        .example("ckit review origin/develop..HEAD --build")
-                        .run(review_change, render_review));
+    table.push_back(
+        Define<ReviewArguments>("review", "Flag what a CK reviewer would ask about a change; advisory")
+            .positional(&ReviewArguments::range, "range", "a commit or A..B (default: the working tree against HEAD)")
+            .option(&ReviewArguments::build, "build",
+                    "also compare the affected kernels before and after, on the simulator")
+            .option(&ReviewArguments::target, "target", "the same for this request alone")
+            .effect(Effect::writes)
+            .long_running()
+            .example("ckit review")
+            .example("ckit review origin/develop..HEAD --build")
+            .run(review_change, render_review));
 }
 
 } // namespace ckit::ops

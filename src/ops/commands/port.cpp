@@ -31,16 +31,19 @@ Gathered gather(const Session& session, const GatherArguments& arguments) {
     auto& host = arguments.source ? *session.host : *session.local;
     const auto source = host.is_local() ? session.path(arguments.source.value_or(".")) : Path(*arguments.source);
     // -C names the source, so a path to the monorepo may also be from where the user stands.
-    const auto monorepo = fs::exists(session.path(arguments.to)) ? session.path(arguments.to) : fs::absolute(arguments.to);
-    auto plan = port::gather(host, *session.local, {source, monorepo, arguments.range, arguments.onto, arguments.branch, arguments.prefix});
+    const auto monorepo =
+        fs::exists(session.path(arguments.to)) ? session.path(arguments.to) : fs::absolute(arguments.to);
+    auto plan = port::gather(host, *session.local,
+                             {source, monorepo, arguments.range, arguments.onto, arguments.branch, arguments.prefix});
     auto file = port::save_plan(plan, arguments.output ? std::optional(session.path(*arguments.output)) : std::nullopt);
     return {std::move(plan), std::move(file)};
 }
 
 std::string render(const Gathered& gathered) {
-    return to_text(gathered.plan) + (gathered.plan.commits.empty()
-                                         ? "there is nothing to port\n"
-                                         : fmt::format("to carry it out: ckit port apply {} --yes\n", shell_quote(gathered.file.string())));
+    return to_text(gathered.plan) +
+           (gathered.plan.commits.empty()
+                ? "there is nothing to port\n"
+                : fmt::format("to carry it out: ckit port apply {} --yes\n", shell_quote(gathered.file.string())));
 }
 
 struct ApplyArguments {
@@ -72,20 +75,22 @@ Status status(const port::Applied& applied) {
 } // namespace
 
 void add_port(Table& table) {
-    table.push_back(Define<GatherArguments>("port gather", "Plan a port of CK commits to the monorepo, changing no branch")
-                        .tool("ck_port_gather")
-                        .option(&GatherArguments::to, "to", "the monorepo's checkout")
-                        .required()
-                        .option(&GatherArguments::range, "range", "the commits, as A..B (default: those not upstream)")
-                        .option(&GatherArguments::source, "source", "the source's folder on the host of --on (default: -C, here)")
-                        .option(&GatherArguments::onto, "onto", "the monorepo's commit to start from (default: HEAD)")
-                        .option(&GatherArguments::branch, "branch", "the name of the new branch")
-                        .option(&GatherArguments::prefix, "prefix", "CK's folder in the monorepo (default: projects/composablekernel)")
-                        .option(&GatherArguments::output, "output", "where to write the plan")
-                        .effect(Effect::writes)
-                        .example("ckit port gather -C ~/aiter --to ~/rocm-libraries")
-                        .example("ckit port gather --range origin/develop..my-fix --to ~/rocm-libraries --branch my-fix")
-                        .run(gather, render));
+    table.push_back(
+        Define<GatherArguments>("port gather", "Plan a port of CK commits to the monorepo, changing no branch")
+            .tool("ck_port_gather")
+            .option(&GatherArguments::to, "to", "the monorepo's checkout")
+            .required()
+            .option(&GatherArguments::range, "range", "the commits, as A..B (default: those not upstream)")
+            .option(&GatherArguments::source, "source", "the source's folder on the host of --on (default: -C, here)")
+            .option(&GatherArguments::onto, "onto", "the monorepo's commit to start from (default: HEAD)")
+            .option(&GatherArguments::branch, "branch", "the name of the new branch")
+            .option(&GatherArguments::prefix, "prefix",
+                    "CK's folder in the monorepo (default: projects/composablekernel)")
+            .option(&GatherArguments::output, "output", "where to write the plan")
+            .effect(Effect::writes)
+            .example("ckit port gather -C ~/aiter --to ~/rocm-libraries")
+            .example("ckit port gather --range origin/develop..my-fix --to ~/rocm-libraries --branch my-fix")
+            .run(gather, render));
 
     table.push_back(Define<ApplyArguments>("port apply", "Carry out an approved plan on a new branch of the monorepo")
                         .tool("ck_port_apply")

@@ -1,0 +1,130 @@
+"""bench, repro, bisect and review --build, on a history with a slow commit, a broken one and a racy one."""
+
+import json
+import os
+import signal
+
+import pytest
+
+TARGET = "tile_example_transpose_conflict_free"
+CONFLICTS = "SQ_LDS_BANK_CONFLICT"
+MI300X = "Agent 1\n  Name: gfx942\n"
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new, 1))
+
+
+@pytest.fixture(scope="module")
+def history(tmp_path_factory, copy_examples, git):
+    folder = copy_examples(tmp_path_factory.mktemp("pinned") / "examples")
+    kernel = folder / "include/demo/transpose.hpp"
+    for tag, path, old, new in [
+        ("good", folder / "README.md", "small", "little"),
+        ("conflicts", kernel, "= SwizzledLayout<8>", "= SwizzledLayout<2>"),
+        ("mid", folder / "README.md", "little", "tiny"),
+        ("broken", kernel, "half8 column;", "half8 column"),
+        ("mended", kernel, "half8 column\n", "half8 column;\n"),
+        ("race", kernel, "column;\n        __syncthreads();", "column;"),
+        ("last", folder / "README.md", "tiny", "small"),
+    ]:
+        edit(path, old, new)
+        git(folder, "commit", "-q", "-a", "-m", tag)
+        git(folder, "tag", tag)
+    (folder / "README.md").write_text("uncommitted\n")
+    return folder
+
+
+@pytest.fixture
+def tree(history, git, ckit):
+    ckit.home = history
+    index = (history / ".git/index").read_bytes()
+    yield history
+    assert (history / ".git/index").read_bytes() == index
+    assert (history / "README.md").read_text() == "uncommitted\n"
+    assert git(history, "symbolic-ref", "HEAD") == "refs/heads/main"
+
+
+def test_bisect_finds_the_bank_conflicts_and_resumes(ckit, git, tree):
+    words = ["bisect", TARGET, "--good", "good", "--bad", "mid", "--by", CONFLICTS]
+    first = ckit.start(*words)
+    while f"{CONFLICTS} = 3072" not in (line := first.stderr.readline()):
+        assert line
+    os.kill(first.pid, signal.SIGINT)
+    assert first.wait() == 130
+    second = ckit(*words, "--json")
+    assert json.loads(second.stdout)["commit"] == git(tree, "rev-parse", "conflicts")
+    assert f"{CONFLICTS} = 0" not in second.stderr
+
+
+def test_bisect_finds_the_race_past_a_commit_that_does_not_build(ckit, git, tree):
+    result = ckit.json("bisect", TARGET, "--good", "conflicts", "--bad", "race", "--by", "lds-race")
+    assert result["commit"] == git(tree, "rev-parse", "race")
+    assert "skip" in [step["mark"] for step in result["steps"]]
+    assert "transpose.hpp" in result["evidence"]
+
+
+def test_bench_on_the_simulator_compares_counters_and_has_no_time(ckit, tree):
+    result = ckit.json("bench", TARGET, "--at", "conflicts", "--at", "good", "--rank-by", CONFLICTS)
+    assert [(each["figures"][CONFLICTS], each["milliseconds"]) for each in result["variants"]] == [(3072, None), (0, None)]
+    assert (result["source"], result["ranking"]) == ("simulated", ["good", "conflicts"])
+
+
+def test_review_builds_both_sides(ckit, tree):
+    result = ckit.json("review", "good..race", "--target", TARGET)
+    (build,) = result["builds"]
+    assert {"name": CONFLICTS, "before": 0, "after": 3072}.items() <= next(
+        change for change in build["kernels"][0]["changes"] if change["name"] == CONFLICTS
+    ).items()
+    assert "lds-race" in [finding["kind"] for finding in build["new_findings"]]
+
+
+@pytest.fixture
+def scripted(git, tmp_path, ckit):
+    """A repository whose program is a script, on a machine whose rocminfo names a GPU."""
+    for name, body in {"rocminfo": f"echo '{MI300X}'", "repo/kernel": "exit 0"}.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(f"#!/bin/sh\n{body}\n")
+        (tmp_path / name).chmod(0o755)
+    ckit.env["PATH"] = f"{tmp_path}:{ckit.env['PATH']}"
+    ckit.home = tmp_path / "repo"
+    git(ckit.home, "init", "-q")
+    git(ckit.home, "add", ".")
+    git(ckit.home, "commit", "-q", "-m", "Start")
+    return ckit.home
+
+
+def test_bench_on_a_gpu_interleaves_and_calls_only_real_differences(ckit, scripted, tmp_path):
+    calls = tmp_path / "calls"
+    (scripted / "kernel").write_text(f'#!/bin/sh\necho "$1" >> {calls}\necho "${{1#-t=}}$(($(wc -l < {calls}) * 7 % 10)) ms"\n')
+    result = ckit.json("bench", "./kernel", "--sweep", "-t=2.,02.,1.,3.", "--runs", 9)
+    assert [each["comparison"] for each in result["variants"]] == ["baseline", "within noise", "faster", "slower"]
+    assert (result["source"], result["ranking"][0]) == ("measured", "-t=1.")
+    assert len(set(calls.read_text().split()[4:8])) == 4
+
+
+def test_a_record_shows_flakiness_has_no_secret_and_replays_in_another_clone(ckit, git, scripted, tmp_path):
+    flag = tmp_path / "flag"
+    (scripted / "kernel").write_text(f"#!/bin/sh\nif rm {flag} 2>/dev/null; then echo valid:n; else touch {flag}; fi\n")
+    result = ckit.json("repro", "./kernel", "--runs", 4, "--", "--api_key=hunter2", status=1, env={"TOKEN": "hunter2"})
+    assert (result["verdicts"], result["flaky"]) == (["pass", "fail"] * 2, True)
+    record = open(result["record"]).read()
+    assert "hunter2" not in record and "clang" in json.loads(record)["toolchain"]
+
+    git(tmp_path, "clone", "-q", scripted, "colleague")
+    assert ckit.json("-C", tmp_path / "colleague", "repro", "--replay", result["record"], status=1)["reproduced"]
+    assert ckit.json("repro", "./kernel", "--at", "HEAD")["verdict"] == "pass"
+
+
+def test_a_pin_of_aiter_covers_its_submodule(ckit, git, scripted):
+    ck = scripted / "3rdparty/composable_kernel"
+    git(scripted, "init", "-q", ck)
+    (scripted / "kernel").write_text("#!/bin/sh\ncat 3rdparty/composable_kernel/verdict\n")
+    for verdict in ("valid:y", "valid:y ", "valid:n"):
+        (ck / "verdict").write_text(verdict)
+        for folder in (ck, scripted):
+            git(folder, "add", ".")
+            git(folder, "commit", "-q", "-m", verdict)
+    assert ckit.json("bisect", "./kernel", "--good", "HEAD~2")["commit"] == git(scripted, "rev-parse", "HEAD")
+    assert (ck / "verdict").read_text() == "valid:n"
