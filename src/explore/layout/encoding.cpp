@@ -24,7 +24,7 @@ constexpr int max_depth = 64;
 }
 
 std::string plain_code(std::string_view source) {
-    static const RE2 comment(R"(//[^\n]*|(?s:/\*.*?\*/))", RE2::Latin1);
+    static const RE2 comment(R"(//[^\r\n]*|(?s:/\*.*?\*/))", RE2::Latin1);
     std::string text = strip_colours(strip_bom(source));
     RE2::GlobalReplace(&text, comment, " ");
     return text;

@@ -137,7 +137,7 @@ TEST(Mangling, AgreesWithTheRuntimeOnSubstitutions) {
 }
 
 TEST(KernelNames, DamagedAndDeepNamesEnd) {
-    std::mt19937 random(1);
+    std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): a failure must repeat
     for (const Case& each : read_cases(own_cases)) {
         for (int round = 0; round < 20; ++round) {
             std::string name = each.name;
