@@ -90,6 +90,7 @@ private:
             append(sizes, right.empty() ? Strings{"0"} : right);
             binding_.values[*mask] = fmt::format("{}:{},{}", from_bottom ? 'b' : 't', sizes[0], sizes[1]);
             sentence_.claim(*word, 1, Claim::setting);
+ sentence_.take({"sliding"}, Claim::setting);
         }
     }
 
@@ -240,11 +241,11 @@ private:
                 continue;
             }
             const auto named = parameter.role != nullptr ? parameter.role->named : std::nullopt;
-            const bool negated = (named || is_switch(parameter) || parameter.plays("warmup")) &&
+            const bool negated = (named || is_switch(parameter) || parameter.plays("warmup") || parameter.plays("pad")) &&
                                  sentence_.take_negation(*first, label.words.size());
             if (negated || named || is_switch(parameter)) {
                 const std::string on = parameter.plays("verify") ? verification(parameter) : named.value_or("1");
-                binding_.values.emplace(index, negated ? "0" : on);
+                if (!is_given(index)) { binding_.assign(label.parameters, {negated ? "0" : on}); }
                 sentence_.claim(*first, label.words.size(), Claim::setting);
             }
         }

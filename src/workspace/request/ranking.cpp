@@ -36,7 +36,8 @@ bool is_variant(const std::string& word) {
 }
 
 bool has_data_type(const Reading& reading) {
-    return reading.binding.interface.first("data_type") ||
+    const Strings& members = reading.entry->members;
+    return reading.binding.interface.first("data_type") || (!members.empty() && !reading.entry->words.empty() && !vocabulary().data_types_in(members[0]).empty()) ||
            std::ranges::any_of(reading.entry->words,
                                [](const auto& word) { return vocabulary().data_types.contains(word); });
 }
