@@ -92,7 +92,7 @@ plain: [ck, nd, basic, device, op, to, e, number]
 # Ask for anything but CK Tile.
 classic: [classic, legacy, old, older]
 
-fillers: [a, all, also, an, and, any, are, as, at, be, both, by, can, case, ck, composable, could, do, each, enable,
+fillers: [a, all, also, an, and, any, are, as, at, be, both, by, can, case, ck, composable, could, default, do, each, enable,
           enabled, every, execute, find, flavor, flavour, for, from, fused, get, go, i, in, into, is, it, its, just, kernel,
           launch, let, like, matrices, matrix, me, mode, my, need, now, of, "on", one, only, op, operation, operator, or,
           our, pass, please, plus, precision, problem, program, quick, quickly, rerun, run, set, shape, should, size,
@@ -110,7 +110,7 @@ fillers: [a, all, also, an, and, any, are, as, at, be, both, by, can, case, ck, 
 #   small      the largest value that it gets on the simulator; this also marks it as a size
 #   needs      the value of a CMake list option that must be built for it
 roles:
-  verify: {names: 'v|verify|validate|(do)?verification', say: [verify, check, checking], named: 1, usual: 1}
+  verify: {names: 'v|verify|validate|(do)?verification', say: [verify, check, checking, reference], named: 1, usual: 1}
   init: {names: 'init(method)?', say: [init, init method], usual: 1}
   log: {names: dolog, say: [print tensor, print value, log], named: 1, usual: 0}
   time: {names: 'time(kernel)?', say: [time, benchmark, benchmarking, performance], named: 1, usual: 1, simulator: 0}

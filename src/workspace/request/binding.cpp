@@ -80,7 +80,7 @@ private:
         const Strings left = take_side("left");
         const Strings right = take_side("right");
         Strings sizes = left;
-        for (const std::size_t index : {*word + 1, *word + 2, *word + 3, *word - 1, *word - 2}) {
+        for (const std::size_t index : {*word + 1, *word + 2, *word + 3, *word - 1, *word - 2, *word - (sentence_.word(*word - 2) == "token" ? 3 : 2)}) {
             if (sizes.empty() && sentence_.is_free_number(index) && labels_.before(sentence_, index).empty()) {
                 sizes = sentence_.tokens[index].values;
                 sentence_.claim(index, 1, Claim::setting);
@@ -91,6 +91,7 @@ private:
             binding_.values[*mask] = fmt::format("{}:{},{}", from_bottom ? 'b' : 't', sizes[0], sizes[1]);
             sentence_.claim(*word, 1, Claim::setting);
  sentence_.take({"sliding"}, Claim::setting);
+sentence_.take({"token"}, Claim::setting);
         }
     }
 
@@ -258,7 +259,7 @@ private:
             if (at && sentence_.word(*at + 1) != "timer") {
                 const auto choice = meaning_of(parameter, place);
                 sentence_.claim(*at, choice || place != "gpu" ? 1 : 0, Claim::setting);
-                sentence_.take({"reference"}, Claim::setting);
+                
                 sentence_.take({"against"}, Claim::setting);
                 return choice.value_or("1");
             }

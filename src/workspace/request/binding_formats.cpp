@@ -130,10 +130,14 @@ void bind_layout(Binding& binding, Sentence& original, std::size_t index) {
 
 std::optional<std::string> choose_data_type(const Parameter& parameter, const Strings& types) {
     if (parameter.spelling != Spelling::position) {
-        const Strings offered = vocabulary().data_types_in(parameter.help);
-        const bool is_listed = offered.size() < 2 || contains(offered, types[0]);
-        const bool is_mixed = types.size() > 1 && contains(parameter.help, join(types, ""));
-        return is_mixed ? join(types, "") : is_listed && types.size() == 1 ? std::optional(types[0]) : std::nullopt;
+        // The program's own spelling, such as "i8" or "fp8bf16".
+        for (const Term& term : vocabulary().terms_of(parameter.help)) {
+            if (!contains(term.text, " ") && vocabulary().words_of(term.text) == types) {
+                return term.text;
+            }
+        }
+        const bool lists_types = vocabulary().data_types_in(parameter.help).size() > 1;
+        return !lists_types && types.size() == 1 ? std::optional(types[0]) : std::nullopt;
     }
     // Best is a choice of nothing but these types, and then one whose inputs, which come first, have them.
     const auto fit = [&](const Choice& choice) {

@@ -14,7 +14,8 @@ constexpr double unsaid_variant = 0.4;
 // Words of the request that the name does not have.
 constexpr double from_context = 0.3;
 constexpr double as_setting = 0.1;
-constexpr double unused_word = 5;
+constexpr double unused_name_word = 8;
+constexpr double unused_word = 1.9; // below unsaid_word, so that a stray word never favours a longer name
 constexpr double unused_value = 3;
 constexpr double contradiction = 10;
 // The entry as a whole.
@@ -30,6 +31,16 @@ constexpr double horizon = 4.5;
 constexpr std::size_t max_refined = 16;
 constexpr std::size_t max_candidates = 12;
 
+using Words = std::set<std::string>;
+
+Words words_in_names(const std::deque<Entry>& entries) {
+    Words words;
+    for (const Entry& entry : entries) {
+        words.insert(entry.words.begin(), entry.words.end());
+    }
+    return words;
+}
+
 bool is_variant(const std::string& word) {
     const Vocabulary& known = vocabulary();
     return known.variants.contains(word) || known.strict_variants.contains(word) || known.data_types.contains(word);
@@ -37,7 +48,7 @@ bool is_variant(const std::string& word) {
 
 bool has_data_type(const Reading& reading) {
     const Strings& members = reading.entry->members;
-    return reading.binding.interface.first("data_type") || (!members.empty() && !reading.entry->words.empty() && !vocabulary().data_types_in(members[0]).empty()) ||
+    return reading.binding.interface.first("data_type") || (!members.empty() && !reading.entry->words.empty() && !vocabulary().data_types_in(join(members, " ")).empty()) ||
            std::ranges::any_of(reading.entry->words,
                                [](const auto& word) { return vocabulary().data_types.contains(word); });
 }
@@ -51,7 +62,7 @@ bool contradicts(const Reading& reading, std::size_t index) {
             (vocabulary().data_types.contains(word) && has_data_type(reading)));
 }
 
-double token_cost(const Reading& reading, std::size_t index) {
+double token_cost(const Reading& reading, std::size_t index, const Words& in_names) {
     const Sentence& sentence = reading.sentence;
     if (sentence.tokens[index].claim == Claim::setting) {
         return sentence.word(index).empty() ? 0 : price::as_setting;
@@ -60,7 +71,8 @@ double token_cost(const Reading& reading, std::size_t index) {
         return price::contradiction;
     }
     if (sentence.is_telling(index)) {
-        return is_variant(sentence.word(index)) ? price::unused_value : price::unused_word;
+        const std::string& word = sentence.word(index);
+        return vocabulary().data_types.contains(word) ? price::unused_value : in_names.contains(word) ? price::unused_name_word : price::unused_word;
     }
     return sentence.is_free(index) && sentence.word(index).empty() ? price::unused_value : 0;
 }
@@ -73,12 +85,12 @@ double entry_cost(const Entry& entry, const Intent& intent) {
            (intent.classic && is_tile ? price::contradiction : 0);
 }
 
-void price_reading(Reading& reading, const Intent& intent) {
+void price_reading(Reading& reading, const Intent& intent, const Words& in_names) {
     reading.cost = reading.name_cost + entry_cost(*reading.entry, intent) + reading.disorder * 0.001;
     for (std::size_t index = 0; index < reading.sentence.tokens.size(); ++index) {
         const bool from_context = reading.sentence.tokens[index].claim == Claim::name &&
                                   !contains(reading.entry->words, reading.sentence.word(index));
-        reading.cost += from_context ? price::from_context : token_cost(reading, index);
+        reading.cost += from_context ? price::from_context : token_cost(reading, index, in_names);
     }
 }
 
@@ -94,27 +106,33 @@ bool is_offered(const Entry& entry, const Intent& intent) {
            (entry.words.empty() && entry.genre == Genre::test);
 }
 
+/// A GPU's name sets the build's target, and may be part of a name as well.
+bool names_gpu(const Sentence& sentence, const std::string& word) {
+    return word.starts_with("gfx") && std::ranges::count(sentence.tokens, word, &Token::word) > 0;
+}
+
 void sort_by_cost(std::vector<Reading>& readings) {
     std::ranges::stable_sort(readings, {}, &Reading::cost);
 }
 
-bool is_exact(const Reading& reading) {
-    return reading.name_cost == 0;
+/// Whether the request spells out the first name and not the other. "Tile" need not be said where both have it.
+bool outspells(const Reading& best, const Reading& other) {
+    const auto is_exact = [&](const Reading& reading) {
+        return reading.unsaid.empty() || (reading.unsaid == Strings{"tile"} && contains(best.unsaid, "tile") && contains(other.unsaid, "tile"));
+    };
+    return is_exact(best) && (!is_exact(other) || other.cost > best.cost);
 }
 
 } // namespace
 
 Strings respell(Sentence& sentence, const std::deque<Entry>& entries) {
-    std::set<std::string> known;
-    for (const Entry& entry : entries) {
-        known.insert(entry.words.begin(), entry.words.end());
-    }
+    const Words known = words_in_names(entries);
     Strings notices;
     std::vector<Token>& tokens = sentence.tokens;
     for (std::size_t index = 0; index < tokens.size(); ++index) {
         const std::string word = sentence.word(index);
         const std::string next = sentence.word(index + 1);
-        if (!word.empty() && !next.empty() && known.contains(word + next) &&
+        if (!word.empty() && word != "a" && !next.empty() && known.contains(word + next) &&
             !(known.contains(word) && known.contains(next))) {
             tokens[index] = {TokenType::word, tokens[index].text + " " + tokens[index + 1].text, word + next};
             tokens.erase(tokens.begin() + static_cast<std::ptrdiff_t>(index) + 1);
@@ -137,20 +155,25 @@ Reading read_name(const Entry& entry, const Sentence& sentence) {
     const Vocabulary& known = vocabulary();
     Reading reading{&entry, sentence};
     bool has_type = !sentence.data_types().empty();
+    const bool has_operation = std::ranges::any_of(entry.words, [&](const auto& word) { return known.operations.contains(word); });
     std::size_t last = 0;
     for (const std::string& word : entry.words) {
         if (const auto at = reading.sentence.find({word})) {
             reading.sentence.claim(*at, 1, Claim::name);
             reading.disorder += std::exchange(last, *at) > *at ? 1 : 0;
-            reading.anchored = reading.anchored || (!is_variant(word) && !known.fillers.contains(word));
-        } else if (!known.plain.contains(word)) {
+            reading.anchored = reading.anchored || (!is_variant(word) && !known.fillers.contains(word)) ||
+                               (known.data_types.contains(word) && !has_operation);
+        } else if (!known.plain.contains(word) && !names_gpu(sentence, word)) {
+            reading.unsaid.push_back(word);
             // A mix of data types is meant only by one who names them all.
             const bool is_light =
                 is_variant(word) && !(known.data_types.contains(word) && std::exchange(has_type, true));
-            reading.name_cost += is_light ? price::unsaid_variant : price::unsaid_word;
+            // "bwd data" is one direction, as "fwd" is. Only of the profiler is forward the one that people mean.
+            const bool is_direction = (word == "data" || word == "weight") && contains(reading.unsaid, "bwd") && entry.genre != Genre::profiler;
+            reading.name_cost += is_light || is_direction ? price::unsaid_variant : price::unsaid_word;
         }
     }
-    reading.anchored = reading.anchored || is_exact(reading);
+    reading.anchored = reading.anchored || reading.unsaid.empty();
     for (const std::string& word : entry.context) {
         const auto at = contains(entry.words, word) ? std::nullopt : reading.sentence.find({word});
         if (at && reading.sentence.is_telling(*at)) {
@@ -163,6 +186,7 @@ Reading read_name(const Entry& entry, const Sentence& sentence) {
 
 std::vector<Reading> rank(const std::deque<Entry>& entries, const Sentence& sentence, const Intent& intent,
                           const Refine& refine) {
+    const Words in_names = words_in_names(entries);
     std::vector<Reading> readings;
     for (const Entry& entry : entries) {
         const auto is_said = [&](const std::string& word) { return sentence.find({word}).has_value(); };
@@ -173,7 +197,7 @@ std::vector<Reading> rank(const std::deque<Entry>& entries, const Sentence& sent
             continue;
         }
         if (Reading reading = read_name(entry, sentence); reading.anchored) {
-            price_reading(reading, intent);
+            price_reading(reading, intent, in_names);
             readings.push_back(std::move(reading));
         }
     }
@@ -186,7 +210,7 @@ std::vector<Reading> rank(const std::deque<Entry>& entries, const Sentence& sent
              (!has_data_type(reading) && ++untyped <= max_refined / 2)) &&
             !reading.sentence.unused().empty()) {
             refine(reading);
-            price_reading(reading, intent);
+            price_reading(reading, intent, in_names);
         }
     }
     // "The tests" is no answer to a request that says more of them.
@@ -210,9 +234,9 @@ bool is_settled(const std::vector<Reading>& ranked, const Intent& intent) {
     // A word that was not understood may be the one that tells them apart.
     const double margin = price::margin + (best.sentence.unused().empty() ? 0 : price::doubt);
     return std::all_of(ranked.begin() + 1, ranked.end(), [&](const Reading& other) {
-        const bool outspelt = is_exact(best) && (!is_exact(other) || other.cost > best.cost);
+        
         return other.cost >= best.cost + margin ||
-               (outspelt && (intent.genre || other.entry->genre == best.entry->genre));
+               (outspells(best, other) && (intent.genre || other.entry->genre == best.entry->genre));
     });
 }
 

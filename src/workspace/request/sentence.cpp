@@ -17,6 +17,7 @@ constexpr std::string_view number = R"(-?\d+(?:\.\d+)?(?:e-?\d+|[kK])?)";
 std::string regular(std::string_view typed) {
     static const std::pair<RE2, std::string> rewrites[] = {
         {R"(\s*=\s*)", "="},
+        {R"((\d[kK]?) rows (?:of|by|and) (\d+[kK]?)(?: columns| cols| elements|([,.]|$)))", R"(\1x\2\3)"},
         {R"((\d[kK]?)(?:\s*[×*]\s*|\s+(?:[xX]|by)\s+)(\d))", R"(\1x\2)"},
         {R"((\d[kK]?)(?:\s*[×*]\s*|\s+(?:[xX]|by)\s+)(\d))", R"(\1x\2)"},
         {R"((\d+[kK]?)(?:\^3|³|[\s-]+cubed?\b))", R"(\1x\1x\1)"},

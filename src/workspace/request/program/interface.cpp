@@ -87,11 +87,19 @@ void assign_roles(Interface& interface) {
 
 Interface read_interface(std::string_view text, const EntryPoint& entry) {
     static const RE2 column_major(R"(using\s+(\w\d?)Layout\s*=\s*[\w:]*Col)");
+    static const RE2 compared(R"re(data_type\s*==\s*"(\w+)")re");
     const std::string code = command_line_code(text, entry.function);
     Interface interface;
     read_options(code, interface);
     read_positionals(code, entry, interface);
     assign_roles(interface);
+    // A help text often lags behind the data types that the code compares the option with.
+    if (const auto type = interface.first("data_type"); type && interface.parameters[*type].spelling == Spelling::keyed) {
+        re2::StringPiece uses = text;
+        for (std::string value; RE2::FindAndConsume(&uses, compared, &value);) {
+            interface.parameters[*type].help += "\n" + value;
+        }
+    }
     re2::StringPiece rest = text;
     for (std::string operand; RE2::FindAndConsume(&rest, column_major, &operand);) {
         interface.column_major.insert(to_lower(operand));

@@ -13,7 +13,7 @@ std::string text_with_local_headers(const Path& file, const cmake::Target& targe
 /// usage, and the types, macros and constants that those name.
 std::string command_line_code(std::string_view text, const std::string& entry);
 
-/// The contents of all string literals, run together. std::endl counts as a line end.
+/// The contents of all string literals, run together. std::endl and the end of a statement count as line ends.
 std::string literals_of(std::string_view code);
 
 } // namespace ckit::workspace::request
