@@ -127,8 +127,8 @@ roles:
   dimensions: {names: 'numdim(spatial|mnk)', usual: 2}
 
   # Convolution and pooling
-  images: {names: n, beside: 'hi|h', say: [batch, image], usual: 128}
-  out_channels: {names: k, beside: hi, say: [output channel, out channel, filter count], usual: 256}
+  images: {names: n, beside: 'wi?', say: [batch, image], usual: 128}
+  out_channels: {names: k, beside: wi, say: [output channel, out channel, filter count], usual: 256}
   channels: {names: c, say: [channel, input channel, in channel], usual: 192}
   groups: {names: 'g|groups|groupcount', say: [group], usual: 1, small: 2}
   filter: {names: "[zyx]|wsize", say: [filter, window, kernel], usual: 3}

@@ -189,7 +189,8 @@ Strings command_line(Binding& binding, Strings& notices) {
         const Parameter& parameter = binding.interface.parameters[index];
         const bool in_form = std::ranges::count(form, index) > 0;
         // A fixed distance between the matrices of a batch fits only the default sizes.
-        const bool follows_sizes = parameter.spelling == Spelling::keyed && parameter.name.starts_with("batch_stride") &&
+        const bool follows_sizes = parameter.spelling == Spelling::keyed &&
+                                   parameter.name.starts_with("batch_stride") &&
                                    parse_integer(parameter.preset.value_or("")) > 0;
         if (given.contains(index) || ((parameter.required || follows_sizes) && Completer(binding).fill(index))) {
             append(parameter.spelling == Spelling::spread ? after : before, spelled(parameter, binding.values[index]));

@@ -80,7 +80,8 @@ private:
         const Strings left = take_side("left");
         const Strings right = take_side("right");
         Strings sizes = left;
-        for (const std::size_t index : {*word + 1, *word + 2, *word + 3, *word - 1, *word - 2, *word - (sentence_.word(*word - 2) == "token" ? 3 : 2)}) {
+        for (const std::size_t index : {*word + 1, *word + 2, *word + 3, *word - 1, *word - 2,
+                                        *word - (sentence_.word(*word - 2) == "token" ? 3 : 2)}) {
             if (sizes.empty() && sentence_.is_free_number(index) && labels_.before(sentence_, index).empty()) {
                 sizes = sentence_.tokens[index].values;
                 sentence_.claim(index, 1, Claim::setting);
@@ -90,8 +91,8 @@ private:
             append(sizes, right.empty() ? Strings{"0"} : right);
             binding_.values[*mask] = fmt::format("{}:{},{}", from_bottom ? 'b' : 't', sizes[0], sizes[1]);
             sentence_.claim(*word, 1, Claim::setting);
- sentence_.take({"sliding"}, Claim::setting);
-sentence_.take({"token"}, Claim::setting);
+            sentence_.take({"sliding"}, Claim::setting);
+            sentence_.take({"token"}, Claim::setting);
         }
     }
 
@@ -223,7 +224,12 @@ sentence_.take({"token"}, Claim::setting);
     void bind_shape(std::size_t index) {
         const Strings& values = sentence_.tokens[index].values;
         const std::vector<std::size_t> indices = shape_parameters(values);
-        if (!indices.empty() && std::ranges::none_of(indices, [&](std::size_t any) { return is_given(any); })) {
+        // A lone number beside a word that was not understood belongs to that word.
+        const bool is_taken = values.size() == 1 &&
+                              (sentence_.is_telling(index - 1) || sentence_.is_telling(index + 1)) &&
+                              !sentence_.find({"square"});
+        if (!indices.empty() && !is_taken &&
+            std::ranges::none_of(indices, [&](std::size_t any) { return is_given(any); })) {
             for (std::size_t turn = 0; turn < indices.size(); ++turn) {
                 binding_.values[indices[turn]] = indices.size() == 1 ? join(values, ",") : values[turn % values.size()];
             }
@@ -242,11 +248,14 @@ sentence_.take({"token"}, Claim::setting);
                 continue;
             }
             const auto named = parameter.role != nullptr ? parameter.role->named : std::nullopt;
-            const bool negated = (named || is_switch(parameter) || parameter.plays("warmup") || parameter.plays("pad")) &&
-                                 sentence_.take_negation(*first, label.words.size());
+            const bool negated =
+                (named || is_switch(parameter) || parameter.plays("warmup") || parameter.plays("pad")) &&
+                sentence_.take_negation(*first, label.words.size());
             if (negated || named || is_switch(parameter)) {
                 const std::string on = parameter.plays("verify") ? verification(parameter) : named.value_or("1");
-                if (!is_given(index)) { binding_.assign(label.parameters, {negated ? "0" : on}); }
+                if (!is_given(index)) {
+                    binding_.assign(label.parameters, {negated ? "0" : on});
+                }
                 sentence_.claim(*first, label.words.size(), Claim::setting);
             }
         }
@@ -259,7 +268,7 @@ sentence_.take({"token"}, Claim::setting);
             if (at && sentence_.word(*at + 1) != "timer") {
                 const auto choice = meaning_of(parameter, place);
                 sentence_.claim(*at, choice || place != "gpu" ? 1 : 0, Claim::setting);
-                
+
                 sentence_.take({"against"}, Claim::setting);
                 return choice.value_or("1");
             }

@@ -48,7 +48,9 @@ bool is_variant(const std::string& word) {
 
 bool has_data_type(const Reading& reading) {
     const Strings& members = reading.entry->members;
-    return reading.binding.interface.first("data_type") || (!members.empty() && !reading.entry->words.empty() && !vocabulary().data_types_in(join(members, " ")).empty()) ||
+    return reading.binding.interface.first("data_type") ||
+           (!members.empty() && !reading.entry->words.empty() &&
+            !vocabulary().data_types_in(join(members, " ")).empty()) ||
            std::ranges::any_of(reading.entry->words,
                                [](const auto& word) { return vocabulary().data_types.contains(word); });
 }
@@ -72,7 +74,9 @@ double token_cost(const Reading& reading, std::size_t index, const Words& in_nam
     }
     if (sentence.is_telling(index)) {
         const std::string& word = sentence.word(index);
-        return vocabulary().data_types.contains(word) ? price::unused_value : in_names.contains(word) ? price::unused_name_word : price::unused_word;
+        return vocabulary().data_types.contains(word) ? price::unused_value
+               : in_names.contains(word)              ? price::unused_name_word
+                                                      : price::unused_word;
     }
     return sentence.is_free(index) && sentence.word(index).empty() ? price::unused_value : 0;
 }
@@ -118,7 +122,8 @@ void sort_by_cost(std::vector<Reading>& readings) {
 /// Whether the request spells out the first name and not the other. "Tile" need not be said where both have it.
 bool outspells(const Reading& best, const Reading& other) {
     const auto is_exact = [&](const Reading& reading) {
-        return reading.unsaid.empty() || (reading.unsaid == Strings{"tile"} && contains(best.unsaid, "tile") && contains(other.unsaid, "tile"));
+        return reading.unsaid.empty() ||
+               (reading.unsaid == Strings{"tile"} && contains(best.unsaid, "tile") && contains(other.unsaid, "tile"));
     };
     return is_exact(best) && (!is_exact(other) || other.cost > best.cost);
 }
@@ -155,7 +160,8 @@ Reading read_name(const Entry& entry, const Sentence& sentence) {
     const Vocabulary& known = vocabulary();
     Reading reading{&entry, sentence};
     bool has_type = !sentence.data_types().empty();
-    const bool has_operation = std::ranges::any_of(entry.words, [&](const auto& word) { return known.operations.contains(word); });
+    const bool has_operation =
+        std::ranges::any_of(entry.words, [&](const auto& word) { return known.operations.contains(word); });
     std::size_t last = 0;
     for (const std::string& word : entry.words) {
         if (const auto at = reading.sentence.find({word})) {
@@ -169,7 +175,8 @@ Reading read_name(const Entry& entry, const Sentence& sentence) {
             const bool is_light =
                 is_variant(word) && !(known.data_types.contains(word) && std::exchange(has_type, true));
             // "bwd data" is one direction, as "fwd" is. Only of the profiler is forward the one that people mean.
-            const bool is_direction = (word == "data" || word == "weight") && contains(reading.unsaid, "bwd") && entry.genre != Genre::profiler;
+            const bool is_direction = (word == "data" || word == "weight") && contains(reading.unsaid, "bwd") &&
+                                      entry.genre != Genre::profiler;
             reading.name_cost += is_light || is_direction ? price::unsaid_variant : price::unsaid_word;
         }
     }
@@ -234,7 +241,6 @@ bool is_settled(const std::vector<Reading>& ranked, const Intent& intent) {
     // A word that was not understood may be the one that tells them apart.
     const double margin = price::margin + (best.sentence.unused().empty() ? 0 : price::doubt);
     return std::all_of(ranked.begin() + 1, ranked.end(), [&](const Reading& other) {
-        
         return other.cost >= best.cost + margin ||
                (outspells(best, other) && (intent.genre || other.entry->genre == best.entry->genre));
     });

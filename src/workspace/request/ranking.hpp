@@ -16,8 +16,8 @@ struct Reading {
     bool lists_tests = false;
     Strings cmake_options;
 
-    Strings unsaid; ///< the words of the name that the request left out
-    double name_cost = 0; ///< for those
+    Strings unsaid;        ///< the words of the name that the request left out
+    double name_cost = 0;  ///< for those
     int disorder = 0;      ///< said words that stand in another order than in the name
     bool anchored = false; ///< the request said what it computes, and not just a variant
     bool refined = false;

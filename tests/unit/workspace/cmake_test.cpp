@@ -41,14 +41,18 @@ TEST(CMake, EvaluatesAsCMakeDoes) {
         {"foreach(i RANGE 2 6 2)\nlist(APPEND x n${i})\nendforeach()", "n2;n4;n6"},
         {"set(a 1 2)\nset(b p q)\nforeach(i j IN ZIP_LISTS a b)\nstring(APPEND x ${i}${j})\nendforeach()", "1p2q"},
         {"foreach(i a b c d)\nif(i STREQUAL b)\ncontinue()\nelseif(i STREQUAL d)\nbreak()\nendif()\n"
-         "string(APPEND x ${i})\nendforeach()", "ac"},
+         "string(APPEND x ${i})\nendforeach()",
+         "ac"},
         {"set(x 0)\nwhile(x LESS 3)\nmath(EXPR x \"${x} + 1\")\nendwhile()", "3"},
         {"set(y old)\nfunction(f)\nset(y new PARENT_SCOPE)\nset(x ${y}${ARGN} PARENT_SCOPE)\nendfunction()\nf(!)\n"
-         "string(APPEND x ${y})", "old!new"},
-        {"macro(m name)\nset(x ${name})\nendmacro()\nset(name outer)\nm(inner)\nstring(APPEND x ${name})", "innerouter"},
+         "string(APPEND x ${y})",
+         "old!new"},
+        {"macro(m name)\nset(x ${name})\nendmacro()\nset(name outer)\nm(inner)\nstring(APPEND x ${name})",
+         "innerouter"},
         {"function(f)\ncmake_parse_arguments(A \"FAST\" \"NAME\" \"SRCS\" ${ARGN})\n"
          "set(x ${A_FAST} ${A_NAME} ${A_SRCS} ${A_UNPARSED_ARGUMENTS} PARENT_SCOPE)\nendfunction()\n"
-         "f(NAME n rest SRCS a b FAST)", "TRUE;n;a;b;rest"},
+         "f(NAME n rest SRCS a b FAST)",
+         "TRUE;n;a;b;rest"},
         {"set(x gfx942 gfx1100 gfx942)\nlist(FILTER x INCLUDE REGEX \"gfx9\")\nlist(REMOVE_DUPLICATES x)", "gfx942"},
         {"string(REGEX REPLACE \"profile_(.+)\\\\.cpp\" \"\\\\1\" x profile_gemm.cpp)", "gemm"},
         {"get_filename_component(x a/b.c.cpp NAME_WE)", "b"},
@@ -89,11 +93,23 @@ TEST(CMake, RefusesBrokenAndEndlessFiles) {
 }
 
 TEST(CMake, SurvivesAnyArguments) {
-    const Strings commands = {"set", "unset", "list", "string", "math", "option", "add_library", "add_custom_target",
-                              "get_property", "set_property", "get_target_property", "cmake_parse_arguments", "cmake_path"};
-    const Strings words = {"x", "${x}", "\"\"", "-1", "7", "(", "GET", "APPEND", "REGEX", "REPLACE", "MATCHALL", "CACHE", "IN",
-                           "FILTER", "SUBSTRING", "TRANSFORM", "PARSE_ARGV", "PARENT_SCOPE", "GLOBAL", "PROPERTY", "NOT", "RANGE",
-                           "ZIP_LISTS", "MATCHES", "\"(*\""};
+    const Strings commands = {"set",
+                              "unset",
+                              "list",
+                              "string",
+                              "math",
+                              "option",
+                              "add_library",
+                              "add_custom_target",
+                              "get_property",
+                              "set_property",
+                              "get_target_property",
+                              "cmake_parse_arguments",
+                              "cmake_path"};
+    const Strings words = {"x",         "${x}",      "\"\"",       "-1",           "7",      "(",        "GET",
+                           "APPEND",    "REGEX",     "REPLACE",    "MATCHALL",     "CACHE",  "IN",       "FILTER",
+                           "SUBSTRING", "TRANSFORM", "PARSE_ARGV", "PARENT_SCOPE", "GLOBAL", "PROPERTY", "NOT",
+                           "RANGE",     "ZIP_LISTS", "MATCHES",    "\"(*\""};
     std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): the same cases in every run
     std::string text;
     for (int line = 0; line < 3000; ++line) {

@@ -94,7 +94,8 @@ Interface read_interface(std::string_view text, const EntryPoint& entry) {
     read_positionals(code, entry, interface);
     assign_roles(interface);
     // A help text often lags behind the data types that the code compares the option with.
-    if (const auto type = interface.first("data_type"); type && interface.parameters[*type].spelling == Spelling::keyed) {
+    if (const auto type = interface.first("data_type");
+        type && interface.parameters[*type].spelling == Spelling::keyed) {
         re2::StringPiece uses = text;
         for (std::string value; RE2::FindAndConsume(&uses, compared, &value);) {
             interface.parameters[*type].help += "\n" + value;

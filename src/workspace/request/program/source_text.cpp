@@ -176,7 +176,8 @@ std::string literals_of(std::string_view code) {
         const std::size_t end = after_lexeme(code, at);
         if (code[at] == '"' && end - at >= 2) {
             text += code.substr(at + 1, end - at - 2);
-        } else if (code.substr(at, 4) == "endl" || (code[at] == ';' && !text.ends_with('\n') && !text.ends_with("\\n"))) {
+        } else if (code.substr(at, 4) == "endl" ||
+                   (code[at] == ';' && !text.ends_with('\n') && !text.ends_with("\\n"))) {
             text += '\n';
         }
         at = end;
