@@ -1,31 +1,49 @@
 #include "sim/counters/global_tally.hpp"
 
+#include "sim/simd.hpp"
+
 #include <algorithm>
+#include <bitset>
+#include <utility>
 
 namespace ckit::sim {
 namespace {
 
 constexpr unsigned segment_bytes = 64;
 
+/// Counts different blocks of memory. Scattered lanes are told apart by a filter, without a search.
+class BlockSet {
+public:
+    void insert(std::uint64_t block) {
+        const std::size_t bit = block * 0x9e3779b97f4a7c15 >> 54;
+        const auto seen = std::span(blocks_).first(size_);
+        if (!filter_[bit] || std::find(seen.rbegin(), seen.rend(), block) == seen.rend()) {
+            filter_[bit] = true;
+            blocks_[size_++] = block;
+        }
+    }
+
+    unsigned size() const { return size_; }
+
+private:
+    std::bitset<1024> filter_;
+    std::array<std::uint64_t, 2 * lane_count> blocks_; // read only below `size_`
+    unsigned size_ = 0;
+};
+
 /// How many different blocks of a power-of-two size the lanes' bytes lie in.
 unsigned blocks_touched(const LanesOf<std::uint64_t>& addresses, LaneMask lanes, unsigned bytes, unsigned block_bytes) {
     const unsigned shift = std::countr_zero(block_bytes);
-    std::array<std::uint64_t, 2 * lane_count> blocks; // NOLINT(*-member-init): read only below `count`
-    unsigned count = 0;
-    std::uint64_t highest = 0;
-    const auto touch = [&](std::uint64_t block) {
-        // Addresses mostly rise with the lane, or stay in the last block, which needs no search.
-        const auto seen = std::span(blocks).first(count);
-        if (block > highest || std::find(seen.rbegin(), seen.rend(), block) == seen.rend()) {
-            blocks[count++] = block;
-            highest = std::max(highest, block);
-        }
-    };
+    BlockSet blocks;
+    std::uint64_t latest = UINT64_MAX;
     for_each_lane(lanes, [&](unsigned lane) {
-        touch(addresses[lane] >> shift);
-        touch((addresses[lane] + bytes - 1) >> shift);
+        for (const std::uint64_t block : {addresses[lane] >> shift, (addresses[lane] + bytes - 1) >> shift}) {
+            if (std::exchange(latest, block) != block) {
+                blocks.insert(block);
+            }
+        }
     });
-    return count;
+    return blocks.size();
 }
 
 Footprint footprint_of(const LanesOf<std::uint64_t>& addresses, LaneMask lanes, unsigned bytes, unsigned line_bytes) {
@@ -39,6 +57,15 @@ Footprint footprint_of(const LanesOf<std::uint64_t>& addresses, LaneMask lanes, 
         footprint.cache_accesses += blocks_touched(addresses, lanes & group, bytes, line_bytes);
     }
     return footprint;
+}
+
+CKIT_INLINE void find_differences(const LanesOf<std::uint64_t>& addresses, const LanesOf<std::uint64_t>& shape,
+                                  std::uint64_t& differences) {
+    std::uint64_t found = 0;
+    for (unsigned lane = 0; lane < lane_count; ++lane) {
+        found |= (addresses[lane] - addresses[0]) ^ shape[lane];
+    }
+    differences = found;
 }
 
 } // namespace
@@ -68,27 +95,37 @@ void GlobalTally::count(const Access& access) {
     scratch_bytes += std::uint64_t{access.bytes} * std::popcount(access.lanes);
 }
 
+bool GlobalTally::has_last_shape(const LanesOf<std::uint64_t>& addresses, LaneMask lanes, unsigned bytes) const {
+    static const auto compare_all = simd<find_differences>();
+    if (lanes != shape_lanes_ || bytes != shape_bytes_) {
+        return false;
+    }
+    const std::uint64_t first = addresses[std::countr_zero(lanes)];
+    std::uint64_t differences = 0;
+    if (lanes == all_lanes) {
+        compare_all(addresses, shape_, differences);
+    } else {
+        for_each_lane(lanes, [&](unsigned lane) { differences |= (addresses[lane] - first) ^ shape_[lane]; });
+    }
+    return differences == 0;
+}
+
 void GlobalTally::count_global(const LanesOf<std::uint64_t>& addresses, LaneMask lanes, unsigned bytes,
                                unsigned times) {
-    const std::uint64_t origin = addresses[std::countr_zero(lanes)] & ~std::uint64_t{line_bytes_ - 1};
-    std::uint64_t differences = 0;
-    const auto compare = [&](unsigned lane) { differences |= (addresses[lane] - origin) ^ last_offsets_[lane]; };
-    if (lanes == all_lanes) {
-        for (unsigned lane = 0; lane < lane_count; ++lane) {
-            compare(lane);
-        }
-    } else {
-        for_each_lane(lanes, compare);
+    const std::uint64_t first = addresses[std::countr_zero(lanes)];
+    if (!has_last_shape(addresses, lanes, bytes)) {
+        std::ranges::transform(addresses, shape_.begin(), [&](std::uint64_t address) { return address - first; });
+        shape_lanes_ = lanes;
+        shape_bytes_ = bytes;
+        footprints_.clear();
+        place_by_start_ = {};
     }
-    if (differences != 0 || lanes != last_lanes_ || bytes != last_bytes_) {
-        for (unsigned lane = 0; lane < lane_count; ++lane) {
-            last_offsets_[lane] = addresses[lane] - origin;
-        }
-        last_lanes_ = lanes;
-        last_bytes_ = bytes;
-        last_footprint_ = footprint_of(addresses, lanes, bytes, line_bytes_);
+    std::uint8_t& place = place_by_start_[first % place_by_start_.size()];
+    if (place == 0) {
+        footprints_.push_back(footprint_of(addresses, lanes, bytes, line_bytes_));
+        place = footprints_.size();
     }
-    total.add(last_footprint_, times);
+    total.add(footprints_[place - 1], times);
 }
 
 void GlobalTally::add(const GlobalTally& other) {

@@ -26,15 +26,18 @@ public:
     std::uint64_t scratch_bytes = 0;
 
 private:
+    bool has_last_shape(const LanesOf<std::uint64_t>& addresses, LaneMask lanes, unsigned bytes) const;
     void count_global(const LanesOf<std::uint64_t>& addresses, LaneMask lanes, unsigned bytes, unsigned times);
 
     unsigned line_bytes_;
 
-    // An instruction's next access nearly always has the shape of its last one, moved by whole lines.
-    LanesOf<std::uint64_t> last_offsets_{};
-    LaneMask last_lanes_ = 0;
-    unsigned last_bytes_ = 0;
-    Footprint last_footprint_;
+    // An instruction's next access nearly always has the shape of its last one, at another address. Its footprint then
+    // depends only on where in a cache line it starts.
+    LanesOf<std::uint64_t> shape_{}; ///< each lane's distance from the first active one
+    LaneMask shape_lanes_ = 0;
+    unsigned shape_bytes_ = 0;
+    std::vector<Footprint> footprints_;
+    std::array<std::uint8_t, 128> place_by_start_{}; ///< in `footprints_`, counted from 1
 };
 
 } // namespace ckit::sim

@@ -5,39 +5,52 @@
 #include <algorithm>
 
 namespace ckit::sim {
+namespace {
 
-/// A few lanes tell the patterns of real kernels apart. A collision costs a comparison, and there are few entries.
-std::size_t LdsTally::Hash::operator()(const Key& key) const {
-    std::uint64_t hash = key.active;
-    for (const unsigned lane : {0, 1, 18, 39, 63}) {
-        hash = hash * 0x9e3779b97f4a7c15 + key.addresses[lane];
-    }
-    return hash;
+/// A few lanes tell the patterns of real kernels apart.
+std::uint64_t hash_of(const LanesOf<std::uint64_t>& addresses, LaneMask active) {
+    const std::uint64_t mixed = active + addresses[0] + (addresses[21] << 16) + (addresses[63] << 32);
+    return mixed * 0x9e3779b97f4a7c15 >> 48;
 }
+
+std::array<std::uint32_t, lane_count> narrowed(const LanesOf<std::uint64_t>& addresses) {
+    std::array<std::uint32_t, lane_count> narrow{};
+    std::ranges::copy(addresses, narrow.begin());
+    return narrow;
+}
+
+} // namespace
 
 void LdsTally::count(const Access& access) {
-    Key key; // NOLINT(*-member-init): filled next
-    key.active = access.lanes | access.invalid;
-    for (unsigned lane = 0; lane < lane_count; ++lane) {
-        key.addresses[lane] = static_cast<std::uint32_t>((*access.addresses)[lane]);
+    const LaneMask active = access.lanes | access.invalid;
+    if (active == all_lanes) {
+        add(*access.addresses, active, 1);
+        return;
     }
-    for_each_lane(~key.active, [&](unsigned lane) { key.addresses[lane] = 0; });
-    add(key, 1);
+    Addresses addresses = *access.addresses;
+    for_each_lane(~active, [&](unsigned lane) { addresses[lane] = 0; });
+    add(addresses, active, 1);
 }
 
-void LdsTally::add(const Key& key, std::uint64_t times) {
-    if (const auto found = kept_.find(key); found != kept_.end()) {
-        found->second += times;
-    } else if (kept_.size() < most_patterns) {
-        kept_.emplace(key, times);
+void LdsTally::add(const Addresses& addresses, LaneMask active, std::uint64_t times) {
+    std::size_t slot = hash_of(addresses, active) % places_.size();
+    for (; places_[slot] != 0; slot = (slot + 1) % places_.size()) {
+        if (Pattern& pattern = kept_[places_[slot] - 1]; pattern.active == active && pattern.addresses == addresses) {
+            pattern.count += times;
+            return;
+        }
+    }
+    if (kept_.size() < most_patterns) {
+        kept_.push_back({addresses, active, times});
+        places_[slot] = kept_.size();
     } else {
-        add_cost(not_kept_, key, times);
+        add_cost(not_kept_, {addresses, active, times});
     }
 }
 
 void LdsTally::add(const LdsTally& other) {
-    for (const auto& [key, times] : other.kept_) {
-        add(key, times);
+    for (const Pattern& pattern : other.kept_) {
+        add(pattern.addresses, pattern.active, pattern.count);
     }
     for (const auto count : {&LdsCounts::accesses, &LdsCounts::conflicts, &LdsCounts::unaligned_stall,
                              &LdsCounts::cycles, &LdsCounts::misaligned}) {
@@ -45,19 +58,19 @@ void LdsTally::add(const LdsTally& other) {
     }
 }
 
-void LdsTally::add_cost(LdsCounts& counts, const Key& key, std::uint64_t times) const {
-    const gpu::LdsCost cost = gpu::lds_cost(rule_, key.addresses, key.active);
-    counts.accesses += times;
-    counts.conflicts += times * cost.conflicts;
-    counts.unaligned_stall += times * cost.unaligned_stall;
-    counts.cycles += times * cost.cycles;
-    counts.misaligned += cost.misaligned ? times : 0;
+void LdsTally::add_cost(LdsCounts& counts, const Pattern& pattern) const {
+    const gpu::LdsCost cost = gpu::lds_cost(rule_, narrowed(pattern.addresses), pattern.active);
+    counts.accesses += pattern.count;
+    counts.conflicts += pattern.count * cost.conflicts;
+    counts.unaligned_stall += pattern.count * cost.unaligned_stall;
+    counts.cycles += pattern.count * cost.cycles;
+    counts.misaligned += cost.misaligned ? pattern.count : 0;
 }
 
 LdsCounts LdsTally::counts() const {
     LdsCounts counts = not_kept_;
-    for (const auto& [key, times] : kept_) {
-        add_cost(counts, key, times);
+    for (const Pattern& pattern : kept_) {
+        add_cost(counts, pattern);
     }
     return counts;
 }
@@ -65,11 +78,10 @@ LdsCounts LdsTally::counts() const {
 LdsPatterns LdsTally::patterns() const {
     LdsPatterns patterns;
     patterns.reserve(kept_.size());
-    for (const auto& [key, times] : kept_) {
-        patterns.push_back({key.addresses, key.active, times});
+    for (const Pattern& pattern : kept_) {
+        patterns.push_back({narrowed(pattern.addresses), pattern.active, pattern.count});
     }
-    std::ranges::sort(patterns, {},
-                      [](const report::LdsPattern& each) { return std::tie(each.addresses, each.active); });
+    std::ranges::sort(patterns, {}, [](const report::LdsPattern& each) { return std::tie(each.addresses, each.active); });
     return patterns;
 }
 

@@ -5,8 +5,6 @@
 #include "gpu/lds.hpp"
 #include "sim/observer.hpp"
 
-#include <unordered_map>
-
 namespace ckit::report {
 struct LdsPattern;
 }
@@ -39,21 +37,22 @@ public:
     LdsPatterns patterns() const;
 
 private:
-    struct Key {
-        std::array<std::uint32_t, lane_count> addresses;
+    using Addresses = LanesOf<std::uint64_t>;
+
+    struct Pattern {
+        Addresses addresses; ///< 0 for inactive lanes
         LaneMask active;
-
-        bool operator==(const Key&) const = default;
-    };
-    struct Hash {
-        std::size_t operator()(const Key& key) const;
+        std::uint64_t count;
     };
 
-    void add(const Key& key, std::uint64_t times);
-    void add_cost(LdsCounts& counts, const Key& key, std::uint64_t times) const;
+    void add(const Addresses& addresses, LaneMask active, std::uint64_t times);
+    void add_cost(LdsCounts& counts, const Pattern& pattern) const;
 
     gpu::LdsRule rule_;
-    std::unordered_map<Key, std::uint64_t, Hash> kept_;
+    std::vector<Pattern> kept_;
+    /// An open hash table of places in `kept_`, counted from 1. It finds an access without copying it into a key, which
+    /// took as long as the access itself.
+    std::array<std::uint16_t, 2 * most_patterns> places_{};
     LdsCounts not_kept_;
 };
 

@@ -30,6 +30,7 @@ void add(std::unique_ptr<MemoryTally>& sum, std::unique_ptr<MemoryTally> more) {
 void Tally::first_sight(const Instruction& instruction) {
     if (instruction.index >= slots_.size()) {
         slots_.resize(instruction.index + 1);
+        executions_.resize(instruction.index + 1);
     }
     seen_.push_back(instruction);
 }
@@ -58,8 +59,9 @@ void Tally::move_into(Totals& totals) {
         Slot slot = std::exchange(slots_[instruction.index], {});
         SiteTally& site = totals.sites[instruction.address];
         site.instruction = instruction;
-        site.executions += slot.executions;
-        site.active_lanes += slot.active_lanes;
+        const std::uint64_t executions = std::exchange(executions_[instruction.index], 0);
+        site.executions += executions;
+        site.active_lanes += lane_count * executions - slot.idle_lanes;
         add(site.memory, std::move(slot.memory));
     }
     seen_.clear();

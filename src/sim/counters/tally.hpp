@@ -30,13 +30,13 @@ public:
     void count_waves(std::size_t waves) { waves_ += waves; }
 
     void count(const Wave& wave, const Instruction& instruction) {
-        if (instruction.index >= slots_.size() || slots_[instruction.index].executions == 0) [[unlikely]] {
+        if (instruction.index >= executions_.size() || executions_[instruction.index] == 0) [[unlikely]] {
             first_sight(instruction);
         }
-        Slot& slot = slots_[instruction.index];
-        const LaneMask active = wave.exec();
-        ++slot.executions;
-        slot.active_lanes += active == all_lanes ? lane_count : std::popcount(active);
+        ++executions_[instruction.index];
+        if (const LaneMask idle = ~wave.exec(); idle != 0) {
+            slots_[instruction.index].idle_lanes += std::popcount(idle);
+        }
     }
 
     /// Comes after `count` of the instruction's execution.
@@ -47,15 +47,16 @@ public:
 
 private:
     struct Slot {
-        std::uint64_t executions = 0;
-        std::uint64_t active_lanes = 0;
+        std::uint64_t idle_lanes = 0;
         std::unique_ptr<MemoryTally> memory;
     };
 
     void first_sight(const Instruction& instruction);
 
     std::uint64_t waves_ = 0;
-    std::vector<Slot> slots_; ///< by Instruction::index
+    // Both by Instruction::index. What every instruction touches stands apart, to stay in the CPU's first cache.
+    std::vector<std::uint64_t> executions_;
+    std::vector<Slot> slots_;
     std::vector<Instruction> seen_;
 };
 
