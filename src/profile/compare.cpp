@@ -56,14 +56,20 @@ KernelComparison compare_kernels(const Kernel& before, const Kernel& after,
     }
     KernelComparison comparison{before.short_name, after.short_name};
     for (const Figure& figure : figures_of(after, comparable)) {
-        if (const auto old = old_values.find(figure.name); old == old_values.end()) {
+        const auto old = old_values.find(figure.name);
+        if (old == old_values.end()) {
             continue;
-        } else if (std::abs(old->second - figure.value) <= 1e-9 * std::abs(figure.value)) {
+        }
+        if (std::abs(old->second - figure.value) <= 1e-9 * std::abs(figure.value)) {
             ++comparison.unchanged;
         } else {
             comparison.changes.push_back({figure.name, figure.unit, old->second, figure.value});
         }
     }
+    std::ranges::stable_sort(comparison.changes, std::greater(), [&](const Change& each) {
+        const double share = std::abs(each.after - each.before) / std::max(std::abs(each.after), std::abs(each.before));
+        return after.counters.contains(each.name) ? share : HUGE_VAL;
+    });
     return comparison;
 }
 

@@ -19,7 +19,7 @@ std::string relative_change(const Change& change);
 struct KernelComparison {
     std::string before; ///< short names
     std::string after;
-    std::vector<Change> changes; ///< of the figures that both have and that differ
+    std::vector<Change> changes; ///< time, metrics and resources, then counters by how much they changed
     std::size_t unchanged = 0;
 };
 CKIT_DECLARE_JSON(KernelComparison);

@@ -83,7 +83,7 @@ Result run(const Session& session, const Arguments& arguments) {
     }
     std::optional<profile::Profile> before;
     if (arguments.compare) {
-        before = profile::profile_recording(session, session.path(*arguments.compare));
+        before = profile::profile_recording(session, session.path(*arguments.compare), {.kernel = arguments.kernel});
     }
 
     Result result{collect(session, arguments)};
@@ -113,7 +113,7 @@ std::string render(const Result& result) {
         parts.push_back(profile::to_text(result.profile, result.detail));
     }
     if (result.comparison) {
-        parts.push_back(profile::to_text(*result.comparison));
+        parts.push_back(profile::to_text(*result.comparison, result.detail));
     }
     if (!result.written.empty()) {
         parts.push_back(fmt::format("wrote {}\n", join(result.written, " and ")));

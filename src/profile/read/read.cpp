@@ -55,10 +55,11 @@ File classify(const Path& path) {
 
 std::set<File> files_below(const Path& folder) {
     static const RE2 wanted(R"((?i)(.*\.(csv|tsv|db)|.*results\.json|code\.json)(\.gz)?)");
+    static const RE2 unwanted(R"(\..*|pmc_kernel_top\.csv|pmc_dispatch_info\.csv)"); // hidden files and summaries
     std::set<File> files;
     for (const auto& entry : fs::recursive_directory_iterator(folder, fs::directory_options::skip_permission_denied)) {
         const std::string name = entry.path().filename();
-        if (!name.starts_with('.') && RE2::FullMatch(name, wanted) && entry.is_regular_file()) {
+        if (RE2::FullMatch(name, wanted) && !RE2::FullMatch(name, unwanted) && entry.is_regular_file()) {
             files.insert(classify(entry.path()));
         }
     }

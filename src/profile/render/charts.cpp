@@ -92,11 +92,27 @@ double attainable_tflops(const Roofline& roofline) {
     return std::min(roofline.peak_tflops, roofline.intensity() * roofline.peak_tb_per_second);
 }
 
-bool can_be_plotted(const Kernel& kernel) {
-    const auto& roofline = kernel.roofline;
-    return roofline && std::ranges::all_of(std::array{roofline->operations, roofline->intensity(), roofline->ridge(),
-                                                      roofline->peak_tflops, roofline->tflops.value_or(1)},
-                                           [](double value) { return value > 1e-30 && value < 1e30; });
+bool fit_a_log_axis(std::initializer_list<double> values) {
+    return std::ranges::all_of(values, [](double value) { return value > 1e-30 && value < 1e30; });
+}
+
+bool has_roof(const Kernel& kernel) {
+    return kernel.roofline && fit_a_log_axis({kernel.roofline->ridge(), kernel.roofline->peak_tflops});
+}
+
+bool has_place(const Roofline& roofline) {
+    return fit_a_log_axis({roofline.intensity(), roofline.tflops.value_or(1)});
+}
+
+void draw_place(Svg& svg, const LogAxis& x, const LogAxis& y, const Kernel& kernel, std::size_t rank) {
+    const Roofline& roofline = *kernel.roofline;
+    const Point at{x.pixel(roofline.intensity()), y.pixel(roofline.tflops.value_or(attainable_tflops(roofline)))};
+    if (roofline.tflops) {
+        svg.dot(at, kernel.short_name);
+    } else {
+        svg.line("intensity", {at.x, y.first_pixel}, at);
+    }
+    svg.text("start", {at.x + 8, at.y + 14}, std::to_string(rank));
 }
 
 /// For each bank, the different dwords that the lanes of one group ask of it.
@@ -147,12 +163,15 @@ std::string roofline_chart(std::span<const Kernel> kernels) {
     std::vector<double> intensities;
     std::vector<double> rates;
     for (const Kernel& kernel : kernels) {
-        if (can_be_plotted(kernel)) {
-            const Roofline& roofline = *kernel.roofline;
-            plotted.push_back(&kernel);
-            intensities.insert(intensities.end(), {roofline.intensity(), roofline.ridge()});
-            rates.insert(rates.end(), {roofline.peak_tflops, roofline.tflops.value_or(attainable_tflops(roofline))});
+        if (!has_roof(kernel)) {
+            continue;
         }
+        const Roofline& roofline = *kernel.roofline;
+        plotted.push_back(&kernel);
+        intensities.insert(intensities.end(), {roofline.ridge(), has_place(roofline) ? roofline.intensity() : 1});
+        rates.push_back(roofline.peak_tflops);
+        rates.push_back(has_place(roofline) ? roofline.tflops.value_or(attainable_tflops(roofline))
+                                            : roofline.peak_tb_per_second);
     }
     if (plotted.empty()) {
         return "";
@@ -169,16 +188,12 @@ std::string roofline_chart(std::span<const Kernel> kernels) {
             roofs.push_back(height);
             draw_roof(svg, x, y, roofline);
         }
-        const Point at{x.pixel(roofline.intensity()), y.pixel(roofline.tflops.value_or(attainable_tflops(roofline)))};
-        if (roofline.tflops) {
-            svg.dot(at, kernel->short_name);
-        } else {
-            svg.line("intensity", {at.x, y.first_pixel}, at);
+        if (has_place(roofline)) {
+            draw_place(svg, x, y, *kernel, kernel - kernels.data() + 1);
         }
-        svg.text("start", {at.x + 8, at.y + 14}, std::to_string(kernel - kernels.data() + 1));
     }
     const Roofline& first = *plotted.front()->roofline;
-    svg.text("start", {0, 14}, fmt::format("TFLOPS; the slope is {} TB/s", figure(first.peak_tb_per_second)));
+    svg.text("start", {0, 14}, fmt::format("TFLOPS; the slope is {} TB/s, and a kernel without arithmetic has no mark", figure(first.peak_tb_per_second)));
     svg.text("middle", {370, 368},
              first.source == Source::measured ? "operations per byte of memory traffic"
                                               : "operations per requested byte; caches move a kernel to the right");

@@ -6,6 +6,7 @@
 #include "profile/render/markup.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 
@@ -25,7 +26,7 @@ body { font: 15px/1.45 system-ui, sans-serif; max-width: 1080px; margin: 2em aut
 h1 { font-size: 1.4em; } h3 { font-size: 1em; margin: 1.4em 0 .4em; }
 h2 { font-size: 1.2em; margin-top: 2em; padding-top: .6em; border-top: 1px solid var(--line); }
 h1, h2, p, li, .name { overflow-wrap: anywhere; }
-pre, .name, .code td:last-child { font: 12.5px/1.5 ui-monospace, monospace; }
+pre, code, .name, .code td:last-child { font: 12.5px/1.5 ui-monospace, monospace; }
 pre { background: var(--faint); padding: .8em; overflow-x: auto; }
 .table { overflow-x: auto; } table { border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums; }
 th, td { padding: 1px 10px; text-align: left; vertical-align: baseline; } th { border-bottom: 1px solid var(--line); }
@@ -47,6 +48,13 @@ std::string paragraphs(const Strings& texts, std::string_view tag) {
     for (const std::string& text : texts) {
         html += element(tag, text);
     }
+    return html;
+}
+
+/// Sets what stands between backquotes as code.
+std::string with_code(std::string html) {
+    static const RE2 quoted("`([^`<]*)`");
+    RE2::GlobalReplace(&html, quoted, "<code>\\1</code>");
     return html;
 }
 
@@ -97,7 +105,7 @@ std::string bottleneck_list(const Kernel& kernel) {
         items += fmt::format("<li><b>{}</b>: {}<br>Try: {}</li>\n", escape(title_of(each)), escape(each.evidence),
                              escape(each.next_step));
     }
-    return items.empty() ? "" : "<ol>" + items + "</ol>\n";
+    return items.empty() ? "" : "<ol>" + with_code(items) + "</ol>\n";
 }
 
 std::string worst_access(const BankMap& map) {
@@ -118,7 +126,7 @@ std::string kernel_section(const Profile& profile, const Kernel& kernel, std::si
     html += titled("h3", "Source", annotated_source(kernel));
     html += titled("h3", "The worst LDS access", kernel.worst_access ? worst_access(*kernel.worst_access) : "");
     for (const LayoutAdvice& advice : kernel.layouts) {
-        html += titled("h3", "A better layout", "<ul>" + paragraphs(describe(advice), "li") + "</ul>");
+        html += titled("h3", "A better layout", "<ul>" + with_code(paragraphs(describe(advice), "li")) + "</ul>");
         html += folded("As a ck_tile descriptor", element("pre", advice.descriptor));
     }
     html += folded("Instructions", table(instruction_grid(kernel, most_rows), "code"));
@@ -140,7 +148,7 @@ std::string to_page(const Profile& profile, const std::optional<Comparison>& com
     const bool timed = !shown.empty() && shown.front().time;
     std::string html = std::string(head) + element("title", "ckit profile: " + profile.subject);
     html += element("h1", headline(profile)) + paragraphs(profile.notices, "p class=note");
-    html += table(kernel_grid(profile, most_rows));
+    html += table(kernel_grid(profile, kernels));
     html += titled("h3", timed ? "Time by kernel" : "Instructions by kernel", cost_chart(shown));
     html += titled("h3", "Roofline of " + profile.peaks, roofline_chart(shown));
     html += titled("h3", "Outside kernels", table(activity_grid(profile, most_rows)));

@@ -101,13 +101,18 @@ std::string to_text(const Profile& profile, const Detail& detail) {
     return strip_colours(text); // names come from files, and must not drive the terminal
 }
 
-std::string to_text(const Comparison& comparison) {
+std::string to_text(const Comparison& comparison, const Detail& detail) {
+    constexpr std::size_t most_changes = 25;
     std::string text =
         fmt::format("before ({}) and after ({})\n", to_string(comparison.before), to_string(comparison.after));
     text += each_line(remarks(comparison), "note: ");
-    for (const KernelComparison& kernel : comparison.kernels) {
-        const std::string table = paragraph(change_grid(kernel));
-        text += "\n" + title_of(kernel) + (table.empty() ? "\n" : table);
+    for (const KernelComparison& kernel : comparison.kernels | std::views::take(detail.kernels)) {
+        Grid grid = change_grid(kernel);
+        grid.rows.resize(std::min(grid.rows.size(), most_changes));
+        text += "\n" + title_of(kernel) + (grid.rows.empty() ? "\n" : paragraph(grid));
+        if (kernel.changes.size() > most_changes) {
+            text += "  and smaller changes, which --json and --html have\n";
+        }
     }
     return strip_colours(text);
 }

@@ -13,6 +13,6 @@ struct Detail {
 };
 
 std::string to_text(const Profile& profile, const Detail& detail = {});
-std::string to_text(const Comparison& comparison);
+std::string to_text(const Comparison& comparison, const Detail& detail = {});
 
 } // namespace ckit::profile
