@@ -88,7 +88,7 @@ std::string kernel_name(std::string_view raw) {
             raw.remove_suffix(suffix.size());
         }
     }
-    return demangle(raw);
+    return demangle(replace_all(strip_colours(raw), "\u00a0", " "));
 }
 
 } // namespace ckit::profile

@@ -106,6 +106,9 @@ void read_ceilings(Table& table, Collector& collector) {
 }
 
 void read_dispatches(Table& table, Collector& collector) {
+    if (table.find({"Counter_Name", "Counter_Value"})) {
+        throw UnknownFormat(table.path(), "it has only one of the columns Counter_Name and Counter_Value");
+    }
     const bool wide = std::ranges::any_of(table.header(), is_counter_column);
     if (!wide && !table.find({"Start_Timestamp", "BeginNs"})) {
         throw UnknownFormat(table.path(), "it names kernels, but has neither timestamps nor counters");

@@ -4,6 +4,8 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include <set>
+
 namespace ckit::profile {
 namespace {
 
@@ -49,7 +51,11 @@ public:
         if (table_.unterminated() && column == table_.header().size() - 1) {
             warn("has no line end after its last counter: if the file is truncated, that value is too small");
         }
-        return table_.number(column);
+        const auto value = table_.number(column);
+        if (!value) {
+            warn("has counters without a value, which are left out");
+        }
+        return value;
     }
 
 private:
@@ -74,11 +80,13 @@ private:
         }
         const auto start = table_.number(start_);
         const auto end = table_.number(end_);
-        if (start && end && *end < *start) {
-            warn("has dispatches that end before they start, which get no time");
-            return std::nullopt;
+        if (start && end && *end >= *start) {
+            return *end - *start;
         }
-        return start && end ? std::optional<double>(*end - *start) : std::nullopt;
+        if (start_) {
+            warn("has dispatches whose timestamps are missing or reversed, which get no time");
+        }
+        return std::nullopt;
     }
 
     /// A row that was cut in its last cell has all its cells, but that one is empty or too short for a timestamp.
@@ -91,14 +99,14 @@ private:
     }
 
     void warn(std::string_view what) {
-        if (std::exchange(last_warning_, what) != what) {
+        if (warnings_.insert(what).second) {
             notice(collector_.profile, fmt::format("{} {}", table_.path().filename().string(), what));
         }
     }
 
     const Table& table_;
     Collector& collector_;
-    std::string_view last_warning_;
+    std::set<std::string_view> warnings_;
 
     Column name_ = table_.find({"Kernel_Name"});
     Column dispatch_ = table_.find({"Dispatch_Id", "Correlation_Id"});

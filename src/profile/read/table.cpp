@@ -80,6 +80,12 @@ bool is_missing(std::string_view text) {
     return std::ranges::find(words, to_lower(text)) != words.end();
 }
 
+/// Whether the first cell makes its row a comment, a code fence or a spreadsheet's totals.
+bool is_remark(std::string_view cell) {
+    constexpr std::array<std::string_view, 4> totals{"Total", "TOTAL", "Grand Total", "Sum"};
+    return cell.starts_with('#') || cell.starts_with("```") || std::ranges::find(totals, cell) != totals.end();
+}
+
 } // namespace
 
 Table::Table(const Path& path, const std::function<bool(const Table&)>& is_header)
@@ -97,7 +103,7 @@ Table::Table(const Path& path, const std::function<bool(const Table&)>& is_heade
             return;
         }
     }
-    throw UnknownFormat(path, line_ == 0 ? "it is empty" : "it has no header that ckit knows, or is truncated in it");
+    throw UnknownFormat(path, line_ == 0 ? "it is empty" : "no row is a header with the columns of one, such as Kernel_Name");
 }
 
 bool Table::try_header(char separator, const std::function<bool(const Table&)>& is_header) {
@@ -186,14 +192,15 @@ bool Table::next() {
         const bool closed = split(row_);
         const bool whole = closed && cells_.size() >= header_.size();
         const bool blank = closed && std::ranges::all_of(cells_, &std::string_view::empty);
-        if (whole && !blank && !std::equal(header_.begin(), header_.end(), cells_.begin())) {
+        const bool remark = !cells_.empty() && is_remark(cells_.front());
+        if (whole && !blank && !remark && !std::equal(header_.begin(), header_.end(), cells_.begin())) {
             if (!std::all_of(cells_.begin() + header_.size(), cells_.end(), std::mem_fn(&std::string_view::empty))) {
                 throw error(fmt::format("has {} cells under a header of {}", cells_.size(), header_.size()),
                             "put quotes around cells that hold the separator");
             }
             return true;
         }
-        if (whole || blank || (!cells_.empty() && cells_.front().starts_with('#'))) {
+        if (whole || blank || remark) {
             continue;
         }
         const Error broken = error("is truncated or is not a row of the table", "remove that line, or profile again");

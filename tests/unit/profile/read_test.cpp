@@ -90,6 +90,8 @@ TEST_F(Read, AFileThatASpreadsheetSavedReadsTheSame) {
              replace_all(replace_all(counter_rows, "Kernel_Name", "kernel name"), "SQ_WAVES", "sq_waves"),
              counter_rows + ",,,,,32770.5,,\n",
              counter_rows.substr(0, counter_rows.size() - 1),
+             "```\n" + counter_rows + "Total,,scale,,,32770.5,,\n```\n",
+             replace_all(counter_rows, " int", "\u00a0int"),
              sorted,
          }) {
         const Profile profile = read(text);
@@ -122,8 +124,9 @@ TEST_F(Read, RefusesWhatItCannotBeSureOf) {
     EXPECT_THAT(refusal(counters("k,SQ_WAVES,many\n")), HasSubstr("line 2"));
     EXPECT_THAT(refusal(counters("k(int, int),SQ_WAVES,1\n")), HasSubstr("4 cells under a header of 3"));
     EXPECT_THAT(refusal(counters("k,SQ\nk,SQ_WAVES,1\n")), HasSubstr("line 2"));
+    EXPECT_THAT(refusal("Kernel_Name,Counter_Name,Start_Timestamp\n"), HasSubstr("only one of the columns"));
     EXPECT_THAT(refusal(""), HasSubstr("empty"));
-    EXPECT_THAT(refusal("a,b\n1,2\n"), HasSubstr("no header"));
+    EXPECT_THAT(refusal("a,b\n1,2\n"), HasSubstr("no row is a header"));
     EXPECT_THAT(refusal(std::string(Table::max_row_bytes + 1, 'x')), HasSubstr("longer than 16 MB"));
     EXPECT_THAT(refusal("{\"a\":" + std::string(100'000, '[')), HasSubstr("nests deeper"));
 }
