@@ -67,11 +67,18 @@ workspace::RunResult run_pass(const Session& session, const workspace::Subject& 
 
 Profile read_pass(host::Host& host, const Path& folder) {
     const TemporaryFolder copy;
+    Profile profile;
     try {
-        return read_output(local_tables(host, folder, copy.path()), host.stop_token());
+        profile = read_output(local_tables(host, folder, copy.path()), host.stop_token());
     } catch (const UnknownFormat&) {
         return {};
     }
+    for (Kernel& kernel : profile.kernels) {
+        for (Instruction& instruction : kernel.instructions) {
+            instruction.file = host.localize(instruction.file);
+        }
+    }
+    return profile;
 }
 
 /// The profiler's own register counts stand where the program cannot be read.

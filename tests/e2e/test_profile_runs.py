@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 from conftest import FIXTURES, Ckit
+from servers.sshd import Sshd
 from test_profile_recorded import in_chromium
 
 CASES = FIXTURES / "profile" / "measured_cases.hip"
@@ -195,6 +196,23 @@ def test_passes_are_merged_with_the_trace_and_the_code_object(ckit, gpu_host):
     assert found["resources"]["source"] == "static"
     assert (found["bottlenecks"][0]["kind"], found["bottlenecks"][0]["line"]) == ("stalls", 7)
     assert [call["program"][1:] for call in gpu_host()] == [["-x=a b"]] * 4
+
+
+def test_the_files_of_a_remote_gpu_are_fetched(ckit, gpu_host, git, tmp_path, tmp_path_factory):
+    project = tmp_path / "project"
+    git(tmp_path, "init", "-q", project)
+    shutil.copy("/bin/true", project / "program")
+    variables = {name: value for name, value in ckit.env.items() if name.startswith("STAND_IN_")}
+    sshd = Sshd(tmp_path_factory.mktemp("sshd"), f"{FIXTURES / 'profile' / 'gpu_host'}:/usr/bin:/bin", **variables)
+    try:
+        ckit("remote", "add", "node", *sshd.options())
+        profile = ckit.json("-C", project, "--on", "node", "profile", "--counters", "cache", "--att", "./program")
+    finally:
+        sshd.stop()
+    found = kernel(profile, "copy")
+    assert found["time"]["total_ns"] == 4000
+    assert_counts(found, TCC_HIT_sum=60, ATT_STALL=800)
+    assert any(str(sshd.home) in notice for notice in profile["notices"])
 
 
 def test_a_failing_program_stops_the_passes(ckit, gpu_host):

@@ -103,7 +103,8 @@ Table::Table(const Path& path, const std::function<bool(const Table&)>& is_heade
             return;
         }
     }
-    throw UnknownFormat(path, line_ == 0 ? "it is empty" : "no row is a header with the columns of one, such as Kernel_Name");
+    throw UnknownFormat(path,
+                        line_ == 0 ? "it is empty" : "no row is a header with the columns of one, such as Kernel_Name");
 }
 
 bool Table::try_header(char separator, const std::function<bool(const Table&)>& is_header) {

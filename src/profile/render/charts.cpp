@@ -193,7 +193,9 @@ std::string roofline_chart(std::span<const Kernel> kernels) {
         }
     }
     const Roofline& first = *plotted.front()->roofline;
-    svg.text("start", {0, 14}, fmt::format("TFLOPS; the slope is {} TB/s, and a kernel without arithmetic has no mark", figure(first.peak_tb_per_second)));
+    svg.text("start", {0, 14},
+             fmt::format("TFLOPS; the slope is {} TB/s, and a kernel without arithmetic has no mark",
+                         figure(first.peak_tb_per_second)));
     svg.text("middle", {370, 368},
              first.source == Source::measured ? "operations per byte of memory traffic"
                                               : "operations per requested byte; caches move a kernel to the right");

@@ -81,7 +81,8 @@ LdsPatterns LdsTally::patterns() const {
     for (const Pattern& pattern : kept_) {
         patterns.push_back({narrowed(pattern.addresses), pattern.active, pattern.count});
     }
-    std::ranges::sort(patterns, {}, [](const report::LdsPattern& each) { return std::tie(each.addresses, each.active); });
+    std::ranges::sort(patterns, {},
+                      [](const report::LdsPattern& each) { return std::tie(each.addresses, each.active); });
     return patterns;
 }
 
