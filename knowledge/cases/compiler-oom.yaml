@@ -9,6 +9,7 @@ cases:
       - 'Killed signal terminated program|internal compiler error: Killed|terminated with signal 9'
       - '\bKilled\s+\S*(clang|hipcc|cc1plus|c\+\+|lld|nvcc)'
       - '(?i)(Out of memory: Kill(ed)? process \d+ \(|oom.kill.*task=)(clang|hipcc|cc1plus|ld|lld|amdclang)'
+      - '(clang|hipcc|lld)\S*: error: .*(exit code|signal) (137|-9|9)\b'
       - 'FAILED: \[code=(137|-9)\]|\.o\] (Killed|Error 137)'
     cause: The machine or the container ran out of memory. One CK source takes about 2 GB to compile, and some much more.
     fix: >

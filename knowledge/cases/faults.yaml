@@ -7,7 +7,8 @@ cases:
     evidence:
       - '(?i)\b(offset|index|stride|size|numel)\w* overflow(s|ed)?\b.*(int32|32.bit|index_t|2 ?Gi?B|INT_MAX)'
       - '(?i)exceeds? (the )?(max(imum)? )?(u?int32|INT(32)?_MAX|32.bit (index|int|range|offset|limit)|2 ?Gi?B)'
-      - '(?i)(error|assert|what\(\)|fatal).*\b(u?int32|32.bit|integer|index|offset) (\w+ )?overflow'
+      - '(?i)(error|assert|what\(\)|fatal).*\b(u?int32|32.bit|integer|index|offset) (\w+ )?overflow|overflows? (an? |the )?(u?int32|32.bit|index_t)'
+      - '(?i)(error|assert|what\(\)).*((larger|greater|more) than (2 ?Gi?B|2\^31|2\*\*31|INT(32)?_MAX|2147483647)|(2 ?Gi?B|int32|32.bit) (limit|index))'
       - 'Assertion .*numeric_limits<(ck(_tile)?::)?(index_t|int32_t|int)>::max'
       - '(?i)runtime error: signed integer overflow|(cannot be converted to|does not fit in(to)?) (type )?(int(32)?(_t)?|32.bit)|canUse32BitIndexMath|must fit in(to)? 32.bit'
     cause: CK's index_t is 32 bits, and a buffer instruction reaches 2 GiB. Without such a check the result is a fault or silent zeros.
@@ -57,7 +58,7 @@ cases:
     evidence:
       - 'Memory access fault by GPU|Memory [Ff]ault [Ee]rror|Memory critical error by agent'
       - '(?i)illegal memory access|hipErrorIllegalAddress'
-      - 'HSA_STATUS_ERROR_MEMORY_(APERTURE_VIOLATION|FAULT)|L2_PROTECTION_FAULT|amdgpu.*page fault'
+      - 'HSA_STATUS_ERROR_MEMORY_(APERTURE_VIOLATION|FAULT)|Page not present or supervisor|access to a read-only page|received signal SIGSEGV.*AMDGPU|AMDGPU Wave.*SIG(SEGV|BUS)|L2_PROTECTION_FAULT|amdgpu.*page fault'
     cause: >
       An access ran past a tensor: a size that the tile does not divide, a wrong stride, a stale index table, or an
       offset past 2^31 in a tensor of more than 2 GiB.

@@ -41,7 +41,8 @@ cases:
     category: jit-lock
     strength: weak
     symptom: a process was stopped while it waited for a JIT lock
-    evidence: 'file_baton\.py\W.*\b(wait|release)\b|wait \(\S*file_baton\.py|\bbaton\.wait\(\)|(?i:(timeout|timed out).*(baton|file ?lock|lock_module))'
+    evidence: 'file_baton\.py\W.*\b(wait|release)\b|wait \(\S*file_baton\.py|\bbaton\.wait\(\)|(?i:(timeout|timed out).*(baton|file.?lock|lock_module|build lock|acquir.* lock)|stale (jit |build )?lock( file)? (at|found|detected))|FileNotFoundError.*/(lock_module\w*|build/lock)\b'
+    unless: 'broke stale lock'
     cause: The lock is a plain file, which stays behind when its holder is killed.
     fix: If no compiler is running, delete the lock files in aiter/jit/build or ~/.cache/torch_extensions.
     sources:

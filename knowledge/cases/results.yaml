@@ -9,7 +9,8 @@ cases:
       - '(?i)\bnans? (values? )?(was |were )?(detected|found|encountered|in (the )?(output|result|grad|loss|logits|tensor|d[qkv]\b))'
       - '(?i)(diff(erence)?|delta|err(or)?|loss|grad.?norm|mean|max)\W{0,2}(:|=| is) ?(tensor\()?-?nan\b'
       - '(?i)(assert|^E  ).*(isnan|\bnan\b)|(has|is|any)_?nan\S{0,12} ?[:=] ?(tensor\()?true|nan_?count ?[:=] ?[1-9]'
-      - '\[ *-?nan, +-?nan|nan location mismatch'
+      - '\[ *-?nan, +-?nan|tensor\(\[* *-?nan\b|nan location mismatch|nan, +nan, +nan'
+      - '(?i)(error|fail).*\b(nans?|non-finite)\b|(^E  |Error).*isfinite'
     with: '(?i)fmha|flash.?att|\bmha|attention|seqlen'
     cause: >
       A row with no keys (an empty sequence, or one that is wholly masked) gives exp(-inf - -inf), or a pipeline that
@@ -39,6 +40,7 @@ cases:
     symptom: a few values differ from the reference
     evidence: &wrong
       - 'Incorrect results|out\[\d+\] != ref\[\d+\]'
+      - 'max_diff: [\d.]*[1-9]|out\.size\(\) != ref\.size\(\)'
       - 'veri?fication result is: ?fail|\bvalid: ?n\b|number of errors: [1-9]'
     with: ', (0\.\d+|1\.\d+|[\d.]+e-\d+)% wrong values'
     cause: So few wrong values, above all if they move from run to run, point to a missing barrier or wait.
@@ -71,6 +73,7 @@ cases:
     symptom: a test finds the output too far from its reference
     evidence:
       - 'Tensor-likes are not (close|equal)|Mismatched elements: [1-9]|Not equal to tolerance'
+      - '(?i)(AssertionError|^E  +assert|FAIL).*(\bdiff\b|_diff|mismatch|tolerance|[ar]tol|not close|cos(ine)?.?sim|err(or)?.?ratio|accuracy)'
       - 'checkAllclose.*failed|(^E|AssertionError).*(allclose|assert_close|\.abs\(\)\.max\(\))'
       - '(?i)\b(verification|validation|accuracy (check|test)|correctness (check|test)) (has )?failed|\b(results?|outputs?) (mismatch|(do|does) not match)'
     cause: A kernel is wrong for this shape, the weights are not in the shuffled layout that it expects, or the tolerance is too tight for the type.

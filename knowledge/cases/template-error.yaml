@@ -35,7 +35,7 @@ cases:
     category: template-error
     strength: general
     symptom: a static assertion refuses the template's parameters
-    evidence: 'error: static.assert(ion)? failed'
+    evidence: '\bstatic.assert(ion)? failed'
     cause: CK checks at compile time that tiles, waves, threads and vector widths divide one another.
     fix: Change the parameters at your own line until the assertion holds; `ckit explore gemm` checks a tile without compiling.
     sources: https://github.com/ROCm/composable_kernel/issues/1963
@@ -48,6 +48,7 @@ cases:
     evidence:
       - 'error: (no matching|no member named|no type named|no viable|call to .* is ambiguous|ambiguous partial|invalid operands)'
       - 'error: (constexpr variable|non-type template argument|constexpr if condition|static assertion expression|cannot initialize)'
+      - 'error: (incomplete type|variable has incomplete|excess elements|zero.(size|length)|array size|invalid explicitly|use of .* before deduction)'
     with: 'note: (in instantiation of|candidate template ignored|while substituting)|required from'
     cause: A type or a size does not fit what the template expects. A division that comes out as 0 often shows up like this.
     fix: Start from the first error and your own line; the later errors follow from it.

@@ -7,7 +7,7 @@ cases:
     evidence:
       - 'CK_(TILE_)?BUFFER_RESOURCE_3RD_DWORD\W{1,3}( was not declared|$|;)'
       - 'undeclared identifier \W{1,3}CK_(TILE_)?BUFFER_RESOURCE_3RD_DWORD'
-      - '(?i)error: .*(only one target architecture can be defined|need to define (only )?one GPU target)'
+      - '(?i)(error|failed): .*(only one target architecture can be defined|need to define (only )?one GPU target)'
       - '(?i)error: (static.assert(ion)? failed.*)?\W*(unsupported|unknown|unrecognized) (gpu|gfx|amdgpu|device arch|target arch|arch)'
     cause: >
       CK picks its buffer descriptor and instructions from lists of GPU macros, and this CK does not list the GPU
@@ -35,7 +35,7 @@ cases:
     evidence:
       - 'error: (invalid operand for instruction|instruction not supported on this GPU|operands are not valid for this GPU)'
       - 'error: (invalid instruction|instruction requires (a GPU feature|wavesize)|\w+ modifier is not supported on this GPU)'
-      - 'Cannot select: intrinsic %llvm\.amdgcn'
+      - 'Cannot select: (intrinsic %llvm\.amdgcn|.*AMDGPUISD)|error: .*(not supported|unsupported|not available) (on|for) (this )?(GPU|subtarget|target|GFX\d)'
       - 'Illegal instruction detected: Invalid dpp_ctrl'
     cause: >
       Code written for one family, mostly CK Tile's gfx9 inline assembly, is being compiled for another. A list of
@@ -55,7 +55,7 @@ cases:
       - '(?i)(error|exception).*\b(not supported (on|for)|only support(s|ed)( on| for)?|does not support) (the )?(arch(itecture)? )?\W?(gfx\d|MI\d|CDNA|RDNA)'
       - '(KeyError:|error: use of undeclared identifier) \Wgfx\d'
       - '(?i)One of GPU archs of .* is invalid or not supported'
-      - '(?i)unknown GPU architecture'
+      - '(?i)(unknown|unsupported) (GPU architecture|gfx\b|arch(itecture)?:? \W?gfx)|(error|exception).*gfx\d\w+.{0,40}(not supported|unsupported)'
     cause: >
       The GPU is missing from a table in aiter, flash-attention or their caller. Where the message blames rocminfo,
       rocminfo did work: the look-up of its answer failed.
@@ -70,7 +70,7 @@ cases:
     symptom: the compiler does not know the GPU's name
     evidence:
       - 'error: (invalid target ID|unsupported (HIP|CUDA) gpu architecture|unknown target CPU \Wgfx)'
-      - 'cannot find ROCm device library for gfx'
+      - 'cannot find ROCm device library for gfx|error.*\bgfx[\w-]+ is only available|\Wgfx\w+\W is not a recognized processor'
     cause: The GPU is newer than this ROCm, or the list of targets is not separated by semicolons.
     fix: Install a ROCm that knows the GPU (gfx950 needs a newer one than gfx942), and write GPU_TARGETS="gfx90a;gfx942".
     sources: https://github.com/ROCm/hip/issues/560

@@ -77,12 +77,14 @@ cases:
       - 'lib(amdhip64|hsa-runtime64|amd_comgr|hipblas\w*|rocblas|MIOpen|rccl|hiprtc)\.so\.\d+: cannot open shared object'
       - 'version \W(hip_|ROCR_|GLIBCXX_|GLIBC_|CXXABI_)[\d.]+\W not found'
       - 'undefined (symbol:|reference to) \W?(hip[A-Z]\w+(R0600|@|, version)|hsa_amd_\w+|amd_comgr_\w+)'
+      - 'undefined (hidden )?symbol: __(oclc|ockl|ocml)_'
       - 'Unknown attribute kind \(\d+\) \(Producer|unsupported code object version'
-    cause: The number in libamdhip64.so.N is ROCm's major version, and the one on the library path is another.
+    cause: The number in libamdhip64.so.N is ROCm's major version, and the one on the library path is another. Device libraries too must be those of the compiler's release.
     fix: Build again with the installed ROCm, or put the matching one first in LD_LIBRARY_PATH; `ldd` shows which is loaded.
     sources:
       - https://github.com/ROCm/aiter/issues/2864
       - https://github.com/ROCm/rocm-cli/issues/257
+      - https://github.com/ROCm/composable_kernel/issues/594
     example: "ImportError: libamdhip64.so.6: cannot open shared object file: No such file or directory"
 
   - name: modules-of-two-builds
@@ -101,3 +103,25 @@ cases:
     example: |
       TypeError: fmha_fwd(): incompatible function arguments. The following argument types are supported:
           1. (q: aiter_tensor_t) -> None
+
+  - name: caller-of-other-ck
+    category: version-mismatch
+    strength: general
+    symptom: the code uses a name that this CK does not have
+    evidence:
+      - 'error: no (member|type|template) named \W\w+\W in (namespace \Wck(_tile)?(::\w+)*\W|\W(fmha|mha|layernorm2d|rmsnorm2d)\w*_(args|traits)\W)'
+      - 'error: field designator \W\w+\W does not refer to any field in type \W\w+_(args|traits)'
+    cause: CK has no stable interface, and this code was written for another commit of it.
+    fix: Check out the CK commit that the project pins (git submodule update), and see that no other CK is earlier on the include path.
+    sources: https://github.com/ROCm/composable_kernel/pull/2775
+    example: "mha.cu:88:14: error: no member named 'window_size' in 'fmha_fwd_args'"
+
+  - name: module-misses-symbol
+    category: version-mismatch
+    strength: weak
+    symptom: a library lacks a symbol that was there when it was built
+    evidence: '(ImportError|OSError|symbol lookup error).*undefined symbol|(?i:(compiled|built) (with|against|for) (a )?(different|incompatible)|(ABI|ROCm version|HIP version) mismatch)'
+    cause: It is loaded with other versions of its dependencies than it was built with.
+    fix: Find the symbol's library with `c++filt` and `ldd`, and rebuild against the installed one.
+    sources: https://github.com/ROCm/rocm-cli/issues/257
+    example: "ImportError: _C.abi3.so: undefined symbol: hipblasLtMatmulAlgoGetHeuristic"

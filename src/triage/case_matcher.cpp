@@ -16,6 +16,7 @@ constexpr std::size_t capture_size = 200;
 constexpr const char* failure_pattern =
     R"((?:\berror|Error|\bERROR|Exception|\bFATAL|\bfatal)(?::| at\b)|\bFAILED\b|\*\*\* ?(?:\[|Failed|Timeout))"
     R"(|Segmentation fault|core dumped|\bAborted\b|\bKilled\b|terminate called|Assertion .* failed)"
+    R"(|\b[Ff]ail(?:ed)? to |HIP (?:runtime )?error|\bfailed!)"
     R"(|(?:[Bb]uild|[Cc]ommand|[Cc]ompilation) failed|exit(?:ed with)? (?:code|status):? -?[1-9])";
 
 /// Groups of one name must have matched the same text. That ties a lock to its own build.
@@ -134,7 +135,9 @@ std::optional<Diagnosis> CaseMatcher::unexplained_failure(const std::vector<Fit>
                                   "keeps it for next time");
     Strings lines;
     for (const Hit& failure : failures_) {
-        const auto explains = [&](const Fit& fit) { return is_evidence(*fit.known, failure.text); };
+        const auto explains = [&](const Fit& fit) {
+            return std::ranges::count(fit.hits, failure.line, &Hit::line) > 0 || is_evidence(*fit.known, failure.text);
+        };
         if (lines.size() < evidence_lines && std::ranges::none_of(fits, explains)) {
             diagnosis.line = lines.empty() ? failure.line : diagnosis.line;
             lines.push_back(failure.text);

@@ -70,6 +70,8 @@ CompilerErrors::CompilerErrors(Scanner& scanner) {
     scanner.on(R"(:\d+: warning: )", [this](const Match&) { on_warning(); });
     scanner.on(at_location(" note: (?:in instantiation of|while substituting|in call to) "),
                [this](const Match& match) { on_instantiation(match); });
+    scanner.on(R"( note: (?P<reason>division by zero|expression evaluates to .{1,200}|non-constexpr .{1,200}))",
+               [this](const Match& match) { on_reason(match); });
     scanner.on(R"(^ *(?P<line>\d+) \| (?P<code>.*))", [this](const Match& match) { on_quoted_code(match); });
     scanner.on(R"(\d errors? generated)", [this](const Match&) { open_.reset(); });
 }
@@ -145,6 +147,12 @@ void CompilerErrors::on_instantiation(const Match& match) {
         open_->user_found = true;
         open_->user_line = at["line"];
         error.user_location = at["file"] + ":" + at["line"];
+    }
+}
+
+void CompilerErrors::on_reason(const Match& match) {
+    if (open_ && errors_.back().reason.empty()) {
+        errors_.back().reason = match.captures()["reason"];
     }
 }
 

@@ -32,6 +32,7 @@ private:
     void on_error(const Match& match);
     void on_warning();
     void on_instantiation(const Match& match);
+    void on_reason(const Match& match);
     void on_quoted_code(const Match& match);
     void add_parameters(std::string_view instantiation);
 

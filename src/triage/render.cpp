@@ -6,8 +6,8 @@ namespace ckit::triage {
 
 CKIT_DEFINE_TO_JSON(TemplateParameter, name, value)
 CKIT_DEFINE_TO_JSON(Diagnosis, category, name, symptom, evidence, line, details, cause, advice, sources)
-CKIT_DEFINE_TO_JSON(CompilerError, location, message, assertion, instantiation, user_location, user_code, parameters,
-                    count)
+CKIT_DEFINE_TO_JSON(CompilerError, location, message, assertion, reason, instantiation, user_location, user_code,
+                    parameters, count)
 CKIT_DEFINE_TO_JSON(Report, diagnoses, errors, error_count, line_count, notices)
 
 namespace {
@@ -21,6 +21,7 @@ void add_field(std::string& text, std::string_view label, std::string_view value
 std::string error_text(const CompilerError& error) {
     std::string text = fmt::format("{}: {}\n", error.location, error.message);
     add_field(text, "assertion", error.assertion);
+    add_field(text, "because", error.reason);
     add_field(text, "in", error.instantiation);
     add_field(text, "your line", error.user_location);
     if (!error.user_code.empty()) {

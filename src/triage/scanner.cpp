@@ -8,6 +8,7 @@
 namespace ckit::triage {
 namespace {
 
+constexpr std::string_view no_break_space = "\xC2\xA0";
 constexpr std::size_t excerpt_size = 300;
 constexpr std::int64_t automaton_bytes = std::int64_t{40} << 20;
 
@@ -122,6 +123,10 @@ void Scanner::scan_line(std::string_view line) {
     std::string plain;
     if (line.find('\x1b') != std::string_view::npos) {
         plain = strip_colours(line);
+        line = plain;
+    }
+    if (line.find(no_break_space[0]) != std::string_view::npos) { // from a log that was pasted into a web page
+        plain = replace_all(line, no_break_space, " ");
         line = plain;
     }
     line = strip_bom(line);

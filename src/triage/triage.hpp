@@ -31,6 +31,7 @@ struct CompilerError {
     std::string location; ///< FILE:LINE of the error itself
     std::string message;
     std::string assertion;     ///< the condition of a failed static_assert
+    std::string reason;        ///< why an expression is not constant, such as "division by zero"
     std::string instantiation; ///< the innermost template that was being instantiated, shortened
     std::string user_location; ///< FILE:LINE of the innermost step outside CK's and the system's headers
     std::string user_code;     ///< that line, where the compiler quoted it

@@ -39,6 +39,10 @@ TEST(Scanner, RemovesWhatCiSystemsAndLaunchersAdd) {
     }
 }
 
+TEST(Scanner, ReadsANoBreakSpaceAsASpace) {
+    EXPECT_THAT(scanned({"x\xC2\xA0y"}), ElementsAre("1 x y"));
+}
+
 TEST(Scanner, ChunksMayEndAnywhere) {
     const std::string log = "a\r\n\x1b[1mx\x1b[0m1\n\n\xff x2\nx3";
     std::mt19937 random(1);
@@ -78,6 +82,7 @@ std::string template_error(const std::string& header, std::string_view between) 
         "ck_tile::sequence<32, 32, 8>>>' requested here",
         "   40 |     launch<Shape>();",
         "/work/gemm.cpp:90:3: note: in instantiation of function template specialization 'run<float>' requested here",
+        header + ":5:31: note: expression evaluates to '32 == 0'",
         "1 error generated when compiling for gfx942.\n",
     };
     return join(lines, "\n" + std::string(between));
@@ -106,6 +111,10 @@ TEST(CompilerErrors, FoldIntoAssertionOwnLineAndTile) {
         EXPECT_THAT(parameters_of(error), ElementsAre("BlockTile=sequence<96, 128, 32>", "BlockWarps=sequence<2, 2, 1>",
                                                       "WarpTile=sequence<32, 32, 8>"));
     }
+}
+
+TEST(CompilerErrors, KeepTheCompilersReason) {
+    EXPECT_EQ(analyse(template_error("a.hpp", "")).errors.at(0).reason, "expression evaluates to '32 == 0'");
 }
 
 TEST(CompilerErrors, TakeParameterNamesFromTheHeader) {

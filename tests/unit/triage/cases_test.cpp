@@ -93,6 +93,10 @@ TEST(Ranking, HarmlessLinesNeverHideAFailure) {
     EXPECT_EQ(first(probe).category, "benign-noise");
     EXPECT_EQ(first(probe + "clang: error: unable to execute command: Killed\n").category, "compiler-oom");
 
+    EXPECT_EQ(first(probe + "failed to execute:clang++ " + std::string(400, 'x') + " -c /dev/null").category,
+              "benign-noise");
+    EXPECT_EQ(first(probe + "fail to call hipModuleLaunchKernel").category, "unknown");
+
     const Diagnosis unknown = first(probe + "ValueError: bad port\n");
     EXPECT_EQ(unknown.category, "unknown");
     EXPECT_EQ(unknown.evidence, "ValueError: bad port");
