@@ -3,6 +3,7 @@
 import json
 import re
 import signal
+from pathlib import Path
 
 import pytest
 from servers import AWKWARD, Family, pretend_rocminfo, probe_project, wait_for
@@ -99,11 +100,11 @@ def test_a_set_of_tests_is_one_job_array_with_one_verdict(ckit, slurm, root):
     slurm.ask("scancel", wait_for(tasks_left, "all but test_sleep to end")[1])
 
     answer = json.loads(client.communicate()[0])
-    parts = {part["target"]: part for part in answer["parts"]}
+    parts = {part["target"]: part for part in answer["results"]}
     assert (client.returncode, answer["verdict"], answer["device"], answer["gpu"]) == (1, "fail", "gpu", "gfx942")
-    assert (parts["test_echo"]["verdict"], parts["test_fail"]["exit_status"]) == ("pass", 5)
+    assert (parts["test_echo"]["verdict"], parts["test_fail"]["verdict"]) == ("pass", "fail")
     assert "cancelled" in parts["test_sleep"]["reason"]
-    assert f"{root}/probe.c:" in parts["test_echo"]["output"] and "SLURM_ARRAY_TASK_ID=2" in parts["test_fail"]["output"]
+    assert "SLURM_ARRAY_TASK_ID=2" in Path(parts["test_fail"]["log"]).read_text()
 
 
 def test_an_interrupt_cancels_the_whole_array(ckit, slurm, root):

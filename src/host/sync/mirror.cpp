@@ -22,12 +22,14 @@ constexpr int refused = 45;
 struct Survey {
     Manifest local;
     std::string local_text;
+    std::string local_token; ///< a manifest's token is the hash of its text
     std::string cached_text; ///< the manifest of the last sync from here
-    std::string token;       ///< the hash of the manifest that the host last got
+    std::string cached_token;
+    std::string token; ///< of the manifest that the host last got
     std::set<std::string> changed_there;
     Strings held_there; ///< only where the cached manifest is not the host's
 
-    bool is_in_step() const { return token == short_hash(local_text) && changed_there.empty(); }
+    bool is_in_step() const { return token == local_token && changed_there.empty(); }
 };
 
 struct Plan {
@@ -36,8 +38,7 @@ struct Plan {
 };
 
 Plan make_plan(const Survey& survey) {
-    const bool is_known = survey.token == short_hash(survey.cached_text);
-    Manifest there = parse_manifest(is_known ? survey.cached_text : "");
+    Manifest there = parse_manifest(survey.token == survey.cached_token ? survey.cached_text : "");
     for (const std::string& path : survey.held_there) {
         there[path] = "unknown";
     }
@@ -85,19 +86,22 @@ public:
             host_.on_notice(fmt::format("syncing {} to {}", count_of(plan.offered.size(), "file"), host_.name()));
             stage_files(host_, root_, plan.offered, report_.tree, state_ / stage_);
         }
-        commit(plan, short_hash(survey.local_text));
+        commit(plan, survey.local_token);
         ckit::write_file(cache_, survey.local_text);
         return report_;
     }
 
 private:
     Survey take_survey() {
-        Survey survey{.cached_text = read_file_if_present(cache_).value_or("")};
+        Survey survey;
         auto probe = std::async(std::launch::async, [&] {
-            return call({scripts::sync + shell_join({"probe", report_.tree, short_hash(survey.cached_text)})});
+            survey.cached_text = read_file_if_present(cache_).value_or("");
+            survey.cached_token = short_hash(survey.cached_text);
+            return call({scripts::sync + shell_join({"probe", report_.tree, survey.cached_token})});
         });
         survey.local = scan_working_tree(*local_host(host_.stop_token()), root_);
         survey.local_text = manifest_text(survey.local);
+        survey.local_token = short_hash(survey.local_text);
         report_.files = survey.local.size();
 
         const std::string answer = probe.get().out;
