@@ -30,7 +30,7 @@ def compile_kernels(build: Path, program: Path) -> None:
 
 
 def show(name: str, pairs: list[list[float]]) -> float:
-    plain, checked = (min(times) for times in zip(*pairs))
+    plain, checked = min(pair[0] for pair in pairs), min(pair[1] for pair in pairs)
     print(f"{name:<28} {plain:7.3f} s plain {checked:7.3f} s checked {checked / plain:5.1f} times")
     return checked / plain
 
