@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cerrno>
+#include <csignal>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -27,7 +29,9 @@ void ProgressLine::pass(std::FILE* stream, std::string_view text) {
     const std::scoped_lock lock(mutex_);
     erase();
     std::fwrite(text.data(), 1, text.size(), stream);
-    std::fflush(stream);
+    if ((std::fflush(stream) != 0 || std::ferror(stream) != 0) && errno == EPIPE) {
+        kill(getpid(), SIGTERM); // nobody reads any more, as after `| head`: stop in good order
+    }
 }
 
 void ProgressLine::show(const workspace::Progress& progress) {
