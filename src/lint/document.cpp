@@ -11,14 +11,16 @@ namespace {
 /// Takes md4c's events. Its text mostly points into the source, which gives the line.
 class MarkdownReader {
 public:
-    MarkdownReader(Document& document, std::string_view text, int first_line) : document_(&document), text_(text), line_(first_line) {}
+    MarkdownReader(Document& document, std::string_view text, int first_line)
+        : document_(&document), text_(text), line_(first_line) {}
 
     void read() {
         MD_PARSER parser{};
         parser.flags = MD_FLAG_TABLES | MD_FLAG_STRIKETHROUGH;
         parser.enter_block = [](MD_BLOCKTYPE type, void* detail, void* self) {
             if (type == MD_BLOCK_CODE) {
-                of(self).document_->fences.push_back({to_lower(text_of(static_cast<MD_BLOCK_CODE_DETAIL*>(detail)->lang))});
+                of(self).document_->fences.push_back(
+                    {to_lower(text_of(static_cast<MD_BLOCK_CODE_DETAIL*>(detail)->lang))});
                 of(self).in_fence_ = true;
             }
             return 0;
@@ -32,13 +34,17 @@ public:
             of(self).piece_.reset();
             return 0;
         };
-        parser.text = [](MD_TEXTTYPE /*type*/, const MD_CHAR* text, MD_SIZE size, void* self) { return of(self).take({text, size}); };
+        parser.text = [](MD_TEXTTYPE /*type*/, const MD_CHAR* text, MD_SIZE size, void* self) {
+            return of(self).take({text, size});
+        };
         md_parse(text_.data(), static_cast<MD_SIZE>(text_.size()), &parser, this);
     }
 
 private:
     static MarkdownReader& of(void* self) { return *static_cast<MarkdownReader*>(self); }
-    static std::string text_of(const MD_ATTRIBUTE& attribute) { return attribute.size == 0 ? "" : std::string(attribute.text, attribute.size); }
+    static std::string text_of(const MD_ATTRIBUTE& attribute) {
+        return attribute.size == 0 ? "" : std::string(attribute.text, attribute.size);
+    }
 
     /// Returns whether the place is in the source.
     bool move_to(const char* place) {
@@ -52,7 +58,8 @@ private:
 
     int open(MD_SPANTYPE type, void* detail) {
         if (type == MD_SPAN_A || type == MD_SPAN_IMG) {
-            link_ = text_of(type == MD_SPAN_A ? static_cast<MD_SPAN_A_DETAIL*>(detail)->href : static_cast<MD_SPAN_IMG_DETAIL*>(detail)->src);
+            link_ = text_of(type == MD_SPAN_A ? static_cast<MD_SPAN_A_DETAIL*>(detail)->href
+                                              : static_cast<MD_SPAN_IMG_DETAIL*>(detail)->src);
         } else if (type == MD_SPAN_CODE || type == MD_SPAN_STRONG) {
             piece_ = type == MD_SPAN_CODE ? PieceKind::code : PieceKind::strong;
             is_new_piece_ = true;
@@ -109,7 +116,8 @@ void read_restructured(Document& document) {
         }
         if (RE2::PartialMatch(document.line(number), block, &text)) {
             auto& fence = document.fences.emplace_back(Fence{to_lower(text), number + 1});
-            for (const auto margin = indentation(number); number < std::ssize(document.lines) && indentation(number + 1) > margin;) {
+            for (const auto margin = indentation(number);
+                 number < std::ssize(document.lines) && indentation(number + 1) > margin;) {
                 const auto& line = document.line(++number);
                 fence.lines.push_back(trim(line).starts_with(':') ? "" : line);
             }

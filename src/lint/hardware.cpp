@@ -14,10 +14,12 @@ namespace {
 constexpr auto instruction_targets = "gfx908 gfx90a gfx942 gfx950 gfx1030 gfx1100 gfx1200 gfx1250";
 
 std::set<std::string> gpus_in(std::string_view text) {
-    static const RE2 mention(R"((?i)\b(gfx[0-9a-fx]+|[cr]dna ?\d(?:\.5)?|mi\d{3}[ax]?|nvidia|[ah]100|cuda)\b(\+?))", RE2::Latin1);
-    static const std::map<std::string, std::string> families{{"cdna1", "gfx908"}, {"mi100", "gfx908"}, {"cdna2", "gfx90a"}, {"mi200", "gfx90a"}, {"mi250", "gfx90a"},
-                                                             {"mi210", "gfx90a"}, {"cdna3", "gfx942"}, {"mi300", "gfx942"}, {"cdna4", "gfx950"}, {"mi350", "gfx950"},
-                                                             {"mi355", "gfx950"}, {"rdna2", "gfx1030"}, {"rdna3", "gfx1100"}, {"rdna4", "gfx1200"}, {"gfx1201", "gfx1200"}};
+    static const RE2 mention(R"((?i)\b(gfx[0-9a-fx]+|[cr]dna ?\d(?:\.5)?|mi\d{3}[ax]?|nvidia|[ah]100|cuda)\b(\+?))",
+                             RE2::Latin1);
+    static const std::map<std::string, std::string> families{
+        {"cdna1", "gfx908"}, {"mi100", "gfx908"},  {"cdna2", "gfx90a"},  {"mi200", "gfx90a"},  {"mi250", "gfx90a"},
+        {"mi210", "gfx90a"}, {"cdna3", "gfx942"},  {"mi300", "gfx942"},  {"cdna4", "gfx950"},  {"mi350", "gfx950"},
+        {"mi355", "gfx950"}, {"rdna2", "gfx1030"}, {"rdna3", "gfx1100"}, {"rdna4", "gfx1200"}, {"gfx1201", "gfx1200"}};
     std::set<std::string> gpus;
     re2::StringPiece rest(text);
     for (std::string name, and_later; RE2::FindAndConsume(&rest, mention, &name, &and_later);) {
@@ -29,7 +31,9 @@ std::set<std::string> gpus_in(std::string_view text) {
 }
 
 std::optional<std::string> claimed_gpu(std::string_view text) {
-    static const RE2 hedge(R"((?i)\b(not|no|never|without|lacks?|unlike|except|instead|than|vs|versus|replac\w+|removed|before|after|other|newer|older|if|would|unsupported|unavailable|n/a)\b|n't|[-=]>|\xe2\x86\x92)", RE2::Latin1);
+    static const RE2 hedge(
+        R"((?i)\b(not|no|never|without|lacks?|unlike|except|instead|than|vs|versus|replac\w+|removed|before|after|other|newer|older|if|would|unsupported|unavailable|n/a)\b|n't|[-=]>|\xe2\x86\x92)",
+        RE2::Latin1);
     const auto gpus = gpus_in(text);
     return gpus.size() == 1 && !RE2::PartialMatch(text, hedge) ? std::optional(*gpus.begin()) : std::nullopt;
 }
@@ -42,15 +46,22 @@ struct Figure {
 
 void check_figures(const Linting& linting, const Document& document, int line) {
     static const std::array<Figure, 4> figures{{
-        {{R"((?i)(?:\bhas|\bhave|provides|offers|:) +(?:a total of )?(\d+) ?Ki?B (?:of )?LDS|\b(\d+) ?Ki?B (?:of )?LDS per (?:CU|compute unit)|LDS (?:size|capacity)[^\d,;|]{0,20}(\d+) ?Ki?B)", RE2::Latin1},
-         "KB of LDS a CU", [](const gpu::Target& target) { return std::vector{target.lds_bytes / 1024}; }},
+        {{R"((?i)(?:\bhas|\bhave|provides|offers|:) +(?:a total of )?(\d+) ?Ki?B (?:of )?LDS|\b(\d+) ?Ki?B (?:of )?LDS per (?:CU|compute unit)|LDS (?:size|capacity)[^\d,;|]{0,20}(\d+) ?Ki?B)",
+          RE2::Latin1},
+         "KB of LDS a CU",
+         [](const gpu::Target& target) { return std::vector{target.lds_bytes / 1024}; }},
         // Some instructions see only 32 of gfx950's banks.
-        {{R"((?i)\b(\d+) LDS banks|LDS (?:has|with|is divided into) (\d+) banks|\bhas (\d+) banks)", RE2::Latin1}, "LDS banks",
+        {{R"((?i)\b(\d+) LDS banks|LDS (?:has|with|is divided into) (\d+) banks|\bhas (\d+) banks)", RE2::Latin1},
+         "LDS banks",
          [](const gpu::Target& target) { return std::vector{target.lds_banks}; }},
-        {{R"((?i)\bwave(?:front)? ?size (?:is |of |= ?)(\d+)|\bwave(?:front)?s? (?:has|have|of) (\d+) (?:lanes|threads)|\b(?:uses|runs|is) wave(\d\d)\b)", RE2::Latin1}, "lanes a wave",
+        {{R"((?i)\bwave(?:front)? ?size (?:is |of |= ?)(\d+)|\bwave(?:front)?s? (?:has|have|of) (\d+) (?:lanes|threads)|\b(?:uses|runs|is) wave(\d\d)\b)",
+          RE2::Latin1},
+         "lanes a wave",
          [](const gpu::Target& /*target*/) { return std::vector{gpu::wave_size}; }},
-        {{R"((?i)register file (?:has|of|holds|is) (\d+) (?:VGPRs|registers|entries)|\bhas (\d+) (?:VGPRs|vector registers) per (?:SIMD|lane)|\b(\d+)-entry (?:\w+ )?(?:register|VGPR) file)", RE2::Latin1},
-         "vector registers a lane", [](const gpu::Target& target) { return std::vector{target.vector_registers, target.max_vgprs}; }},
+        {{R"((?i)register file (?:has|of|holds|is) (\d+) (?:VGPRs|registers|entries)|\bhas (\d+) (?:VGPRs|vector registers) per (?:SIMD|lane)|\b(\d+)-entry (?:\w+ )?(?:register|VGPR) file)",
+          RE2::Latin1},
+         "vector registers a lane",
+         [](const gpu::Target& target) { return std::vector{target.vector_registers, target.max_vgprs}; }},
     }};
     for (const auto& clause : split(replace_all(document.line(line), ". ", ";"), ";")) {
         for (const auto& [statement, what, right] : figures) {
@@ -60,8 +71,10 @@ void check_figures(const Linting& linting, const Document& document, int line) {
             }
             const auto said = forms[0] + forms[1] + forms[2];
             const auto* target = gpu::find_target(claimed_gpu(clause).value_or(""));
-            if (target != nullptr && std::ranges::none_of(right(*target), [&](unsigned value) { return std::to_string(value) == said; })) {
-                linting.flag(document, line, "hardware", said, fmt::format("{} has {} {}", target->name, right(*target)[0], what));
+            if (target != nullptr &&
+                std::ranges::none_of(right(*target), [&](unsigned value) { return std::to_string(value) == said; })) {
+                linting.flag(document, line, "hardware", said,
+                             fmt::format("{} has {} {}", target->name, right(*target)[0], what));
             }
         }
     }
@@ -77,7 +90,8 @@ struct Mention {
 /// In a fence, the comment above a run of lines speaks for them.
 std::string claim_around(const Document& document, const Snippet& snippet) {
     auto text = document.line(snippet.line);
-    for (int line = snippet.line - 1; snippet.fence != nullptr && line >= snippet.fence->first_line && gpus_in(text).empty(); --line) {
+    for (int line = snippet.line - 1;
+         snippet.fence != nullptr && line >= snippet.fence->first_line && gpus_in(text).empty(); --line) {
         const auto above = trim(document.line(line));
         if (above.empty() || above.starts_with('#') || above.starts_with("//") || above.starts_with(';')) {
             return std::string(above) + " " + text;
@@ -87,7 +101,9 @@ std::string claim_around(const Document& document, const Snippet& snippet) {
 }
 
 std::vector<Mention> instruction_mentions(const Linting& linting) {
-    static const RE2 shape(R"((?:^|[^\w$%]|__builtin_amdgcn_)((?:s|v|ds|buffer|global|flat|scratch)_[a-z0-9_]*[a-z0-9])\b([*{<\[/.]?))", RE2::Latin1);
+    static const RE2 shape(
+        R"((?:^|[^\w$%]|__builtin_amdgcn_)((?:s|v|ds|buffer|global|flat|scratch)_[a-z0-9_]*[a-z0-9])\b([*{<\[/.]?))",
+        RE2::Latin1);
     static const RE2 encoding("_(e32|e64|dpp|sdwa)$");
     std::vector<Mention> mentions;
     for (const auto& document : linting.documents) {
@@ -137,15 +153,19 @@ std::set<std::string> check_hardware(const Linting& linting) {
         }
     }
     // Other words with these prefixes are as likely to be variables.
-    static const RE2 surely_an_instruction(R"(v_(mfma|smfmac|wmma|cvt|pk)_.*\d.*|ds_(read|write)\w*_[bui]\d+|s_wait_?\w+|(buffer|global)_(load|store)_dwordx\d+)");
+    static const RE2 surely_an_instruction(
+        R"(v_(mfma|smfmac|wmma|cvt|pk)_.*\d.*|ds_(read|write)\w*_[bui]\d+|s_wait_?\w+|(buffer|global)_(load|store)_dwordx\d+)");
     for (const auto& [document, line, name, gpu] : mentions) {
         const auto known = owners.lower_bound(spelling(name));
         const bool is_exact = known != owners.end() && known->first == spelling(name);
         const bool is_family = known != owners.end() && known->first.starts_with(spelling(name));
-        if (is_exact && gpu && tables.contains(*gpu) && !contains(known->second, *gpu) && !(name.starts_with("s_waitcnt") || contains(name, "_dword"))) {
-            linting.flag(*document, line, "hardware", name, fmt::format("{} lacks this instruction; it is on {}", *gpu, join(known->second, ", ")));
+        if (is_exact && gpu && tables.contains(*gpu) && !contains(known->second, *gpu) &&
+            !(name.starts_with("s_waitcnt") || contains(name, "_dword"))) {
+            linting.flag(*document, line, "hardware", name,
+                         fmt::format("{} lacks this instruction; it is on {}", *gpu, join(known->second, ", ")));
         } else if (!is_family && RE2::FullMatch(name, surely_an_instruction) && !linting.tree.words().contains(name)) {
-            linting.flag(*document, line, "hardware", name, "no GPU has this instruction", {guess_among(name, {all.begin(), all.end()}).name});
+            linting.flag(*document, line, "hardware", name, "no GPU has this instruction",
+                         {guess_among(name, {all.begin(), all.end()}).name});
         }
     }
     return all;

@@ -41,7 +41,8 @@ std::vector<Document> read_documents(const Tree& tree, const Settings& settings,
         std::error_code error;
         const auto real = fs::canonical(tree.root() / file, error);
         if (error == std::errc::too_many_symbolic_link_levels) {
-            throw Error(Status::usage, file + " is a loop of symbolic links", "mend the link, or name it under `exclude` in .ckit-lint.toml");
+            throw Error(Status::usage, file + " is a loop of symbolic links",
+                        "mend the link, or name it under `exclude` in .ckit-lint.toml");
         }
         // A link within the repository is read under its real name, once.
         const auto inside = real.lexically_relative(tree.root());
@@ -78,24 +79,31 @@ std::vector<Snippet> snippets_of(const Document& document) {
 }
 
 bool disowns(std::string_view line) {
-    static const RE2 words(R"((?i)\b(do(es)?n't exist|do(es)? not exist|no such|no longer|there is no|not available|(was|were|been|now) (removed|renamed|deleted|moved)|)"
-                           R"(formerly|previously|used to|hypothetical|imagine|suppose|nonexistent|non-existent|renamed from|replaces|wrong:|bad:))", RE2::Latin1);
+    static const RE2 words(
+        R"((?i)\b(do(es)?n't exist|do(es)? not exist|no such|no longer|there is no|not available|(was|were|been|now) (removed|renamed|deleted|moved)|)"
+        R"(formerly|previously|used to|hypothetical|imagine|suppose|nonexistent|non-existent|renamed from|replaces|wrong:|bad:))",
+        RE2::Latin1);
     return RE2::PartialMatch(line, words);
 }
 
 bool is_placeholder(std::string_view name) {
-    static const RE2 made_up(R"((?i:(^|[^a-z])(foo|bar|baz|qux|xxx+|xyz|my|your|some|something|new|old|newuser|placeholder|path/to)([^a-z]|$))|\b[XY]$|(My|Your|Foo|New|Some)[A-Z]|Xxx|[_/]$|[<>*{}$]|\.\.\.)", RE2::Latin1);
+    static const RE2 made_up(
+        R"((?i:(^|[^a-z])(foo|bar|baz|qux|xxx+|xyz|my|your|some|something|new|old|newuser|placeholder|path/to)([^a-z]|$))|\b[XY]$|(My|Your|Foo|New|Some)[A-Z]|Xxx|[_/]$|[<>*{}$]|\.\.\.)",
+        RE2::Latin1);
     return RE2::PartialMatch(name, made_up);
 }
 
-void Linting::flag(const Document& document, int line, std::string kind, std::string token, std::string message, const Guess& guess) const {
+void Linting::flag(const Document& document, int line, std::string kind, std::string token, std::string message,
+                   const Guess& guess) const {
     static const RE2 opt_out(R"(<!--\s*api-check:\s*ignore\s*-->)", RE2::Latin1);
     const bool is_in_file = line >= 1 && line <= std::ssize(document.lines);
     if ((is_in_file && RE2::PartialMatch(document.line(line), opt_out)) ||
-        (is_in_file && line > 1 && RE2::FullMatch(trim(document.line(line - 1)), opt_out)) || matches_any(settings.allow, token)) {
+        (is_in_file && line > 1 && RE2::FullMatch(trim(document.line(line - 1)), opt_out)) ||
+        matches_any(settings.allow, token)) {
         return;
     }
-    report.findings.push_back({std::move(kind), document.path, line, std::move(token), std::move(message), guess.name, guess.is_certain});
+    report.findings.push_back(
+        {std::move(kind), document.path, line, std::move(token), std::move(message), guess.name, guess.is_certain});
 }
 
 Report lint(host::Host& local, const Path& directory, Scope scope, const std::vector<CommandShape>& commands) {
@@ -106,7 +114,8 @@ Report lint(host::Host& local, const Path& directory, Scope scope, const std::ve
     report.files = documents.size();
 
     const Linting linting{tree, settings, documents, report};
-    for (const auto rule : {check_frontmatter, check_skill_references, check_paths, check_python_syntax, check_environment}) {
+    for (const auto rule :
+         {check_frontmatter, check_skill_references, check_paths, check_python_syntax, check_environment}) {
         rule(linting);
     }
     check_commands(linting, commands);

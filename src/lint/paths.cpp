@@ -32,10 +32,12 @@ std::string decoded(std::string link) {
 
 void add_link(const Tree& tree, const Document& document, const Piece& link, std::vector<Mention>& mentions) {
     const auto target = link.text.substr(0, link.text.find_first_of("#?"));
-    const auto path = normal(target.starts_with('/') ? Path(decoded(target.substr(1))) : Path(document.path).parent_path() / decoded(target));
+    const auto path = normal(target.starts_with('/') ? Path(decoded(target.substr(1)))
+                                                     : Path(document.path).parent_path() / decoded(target));
     const auto has_page = [&](const char* extension) { return tree.has(Path(path).replace_extension(extension)); };
-    if (!target.empty() && !contains(target, ":") && !is_placeholder(normal(target)) && !path.starts_with("..") && path != "." && !tree.has(path) &&
-        !has_page(".md") && !has_page(".rst") && target.find_first_of("./") != std::string::npos) {
+    if (!target.empty() && !contains(target, ":") && !is_placeholder(normal(target)) && !path.starts_with("..") &&
+        path != "." && !tree.has(path) && !has_page(".md") && !has_page(".rst") &&
+        target.find_first_of("./") != std::string::npos) {
         mentions.push_back({&document, link.line, target, path, true});
     }
 }
@@ -45,20 +47,29 @@ bool is_found(const Tree& tree, const Document& document, const std::string& pat
 }
 
 void add_paths(const Tree& tree, const Document& document, const Snippet& snippet, std::vector<Mention>& mentions) {
-    static const RE2 word(R"((?:^|[\s"'=(])((?:\./|\$\{CLAUDE_SKILL_DIR\}/)?([\w.-]+/[^\s"'`:;,()\[\]#|\\]*)))", RE2::Latin1);
-    static const RE2 makes(R"((?i)\b(creat\w+|new|writ\w+|generat\w+|output\w*|sav\w+|mkdir|touch|e\.g|example|such as)\b|>|(^|\s)-o\b)", RE2::Latin1);
+    static const RE2 word(R"((?:^|[\s"'=(])((?:\./|\$\{CLAUDE_SKILL_DIR\}/)?([\w.-]+/[^\s"'`:;,()\[\]#|\\]*)))",
+                          RE2::Latin1);
+    static const RE2 makes(
+        R"((?i)\b(creat\w+|new|writ\w+|generat\w+|output\w*|sav\w+|mkdir|touch|e\.g|example|such as)\b|>|(^|\s)-o\b)",
+        RE2::Latin1);
     const auto& line = document.line(snippet.line);
     re2::StringPiece rest(snippet.text);
     for (std::string token, bare; RE2::FindAndConsume(&rest, word, &token, &bare);) {
         const auto path = normal(bare);
-        if (path.starts_with("..") || path == "." || path.empty() || is_placeholder(path) || is_found(tree, document, path) || disowns(line)) {
+        if (path.starts_with("..") || path == "." || path.empty() || is_placeholder(path) ||
+            is_found(tree, document, path) || disowns(line)) {
             continue;
         }
         const auto folder = Path(path).parent_path();
-        const bool has_folder = !folder.empty() && (tree.has(folder) || tree.has(normal(Path(document.path).parent_path() / folder)));
-        const bool is_run = snippet.is_in({"bash", "sh", "shell", "console"}) && RE2::PartialMatch(snippet.text, R"(^\s*(\$ )?((python3?|bash|sh|source) +|\./))" + RE2::QuoteMeta(bare));
-        const bool is_whole_span = snippet.fence == nullptr && snippet.text.starts_with(token) && (Path(path).has_extension() || bare.ends_with('/'));
-        const bool is_sure = token.starts_with('$') || (has_folder && (is_run || is_whole_span) && !RE2::PartialMatch(replace_all(line, token, ""), makes));
+        const bool has_folder =
+            !folder.empty() && (tree.has(folder) || tree.has(normal(Path(document.path).parent_path() / folder)));
+        const bool is_run =
+            snippet.is_in({"bash", "sh", "shell", "console"}) &&
+            RE2::PartialMatch(snippet.text, R"(^\s*(\$ )?((python3?|bash|sh|source) +|\./))" + RE2::QuoteMeta(bare));
+        const bool is_whole_span = snippet.fence == nullptr && snippet.text.starts_with(token) &&
+                                   (Path(path).has_extension() || bare.ends_with('/'));
+        const bool is_sure = token.starts_with('$') || (has_folder && (is_run || is_whole_span) &&
+                                                        !RE2::PartialMatch(replace_all(line, token, ""), makes));
         mentions.push_back({&document, snippet.line, bare, path, is_sure});
     }
 }
@@ -73,10 +84,12 @@ void add_listed_folders(const Tree& tree, const Document& document, std::vector<
     }
     for (const auto& [line, folders] : lines) {
         Strings missing;
-        std::copy_if(folders.begin() + 1, folders.end(), std::back_inserter(missing), [&, &base = folders[0]](const std::string& folder) {
-            return !tree.has(normal(base + folder)) && !tree.has(normal(folder));
-        });
-        const auto inside = std::ranges::count_if(folders, [&, &base = folders[0]](const std::string& folder) { return tree.has(normal(base + folder)); });
+        std::copy_if(folders.begin() + 1, folders.end(), std::back_inserter(missing),
+                     [&, &base = folders[0]](const std::string& folder) {
+                         return !tree.has(normal(base + folder)) && !tree.has(normal(folder));
+                     });
+        const auto inside = std::ranges::count_if(
+            folders, [&, &base = folders[0]](const std::string& folder) { return tree.has(normal(base + folder)); });
         if (missing.size() == 1 && inside >= 3 && !is_placeholder(normal(missing[0]))) {
             mentions.push_back({&document, line, missing[0], normal(folders[0] + missing[0]), true});
         }
@@ -86,13 +99,18 @@ void add_listed_folders(const Tree& tree, const Document& document, std::vector<
 void flag(const Linting& linting, const Mention& mention, const Fate* fate) {
     const auto namesakes = linting.tree.ending_with(Path(mention.path).filename());
     const auto moved_to = fate != nullptr ? fate->moved_to : std::nullopt;
-    Guess guess{moved_to ? moved_to : namesakes.size() == 1 ? std::optional(namesakes[0]) : std::nullopt, moved_to && normal(mention.token) == mention.path};
+    Guess guess{moved_to                ? moved_to
+                : namesakes.size() == 1 ? std::optional(namesakes[0])
+                                        : std::nullopt,
+                moved_to && normal(mention.token) == mention.path};
     if (guess.name && normal(Path(mention.document->path).parent_path() / mention.token) == mention.path) {
         guess.name = Path(*guess.name).lexically_relative(Path(mention.document->path).parent_path());
         guess.is_certain = moved_to && !contains(*guess.name, " ");
     }
     linting.flag(*mention.document, mention.line, "path", mention.token,
-                 fate == nullptr ? "there is no such file" : fmt::format("it was {} in {}", moved_to ? "moved" : "removed", fate->commit), guess);
+                 fate == nullptr ? "there is no such file"
+                                 : fmt::format("it was {} in {}", moved_to ? "moved" : "removed", fate->commit),
+                 guess);
 }
 
 } // namespace
@@ -119,7 +137,8 @@ void check_paths(const Linting& linting) {
     const auto fates = tree.fates({unique.begin(), unique.end()});
     for (const auto& mention : mentions) {
         const auto fate = fates.find(mention.path);
-        if (!ignored.contains(mention.path) && (mention.is_sure || (fate != fates.end() && contains(mention.path, "/")))) {
+        if (!ignored.contains(mention.path) &&
+            (mention.is_sure || (fate != fates.end() && contains(mention.path, "/")))) {
             flag(linting, mention, fate == fates.end() ? nullptr : &fate->second);
         }
     }

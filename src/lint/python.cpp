@@ -30,13 +30,16 @@ bool is_python(const Fence& fence) {
 
 /// Notation that is meant for a reader and not for Python.
 bool is_sketch(std::string_view line) {
-    static const RE2 notation(R"(\.\.\.|<\w[^<>]*>|^\s*@|^\s*(>>>|[!%$]\w)|[^\x00-\x7f]|\) *-> *[^:]*$|^\s*[-+*/] |\w+ (of|the|to) \w+)", RE2::Latin1);
+    static const RE2 notation(
+        R"(\.\.\.|<\w[^<>]*>|^\s*@|^\s*(>>>|[!%$]\w)|[^\x00-\x7f]|\) *-> *[^:]*$|^\s*[-+*/] |\w+ (of|the|to) \w+)",
+        RE2::Latin1);
     return RE2::PartialMatch(line.substr(0, line.find('#')), notation);
 }
 
 class DocumentNames {
 public:
-    DocumentNames(const Linting& linting, PythonModules& modules, const Document& document, const std::set<std::string>& mnemonics)
+    DocumentNames(const Linting& linting, PythonModules& modules, const Document& document,
+                  const std::set<std::string>& mnemonics)
         : linting_(&linting), modules_(&modules), document_(&document), mnemonics_(&mnemonics) {}
 
     void check() {
@@ -69,8 +72,10 @@ private:
         if (const auto missing = import.target.starts_with('.') ? std::nullopt : modules_->check(import.target)) {
             const auto elsewhere = linting_->tree.ending_with(missing->name + ".py");
             const auto dot = import.target.rfind('.');
-            const auto token = contains(document_->line(line), "from ") ? fmt::format("from {} import {}", import.target.substr(0, dot), import.target.substr(dot + 1))
-                                                                         : import.target;
+            const auto token =
+                contains(document_->line(line), "from ")
+                    ? fmt::format("from {} import {}", import.target.substr(0, dot), import.target.substr(dot + 1))
+                    : import.target;
             flag(*missing, line, token, elsewhere.size() == 1 ? "; there is " + elsewhere[0] : "");
         }
     }
@@ -88,7 +93,8 @@ private:
     void check_names(const Snippet& snippet) {
         static const RE2 noise(R"re(#.*|"[^"]*"|'[^']*')re", RE2::Latin1);
         static const RE2 dotted(R"((?:^|[^\w./$-])([A-Za-z_]\w*)((?:\.[A-Za-z_]\w*)+)([*<{/-]?))", RE2::Latin1);
-        static const RE2 file(R"(.*\.(py|pyi|so|md|rst|txt|json|yaml|yml|toml|csv|sh|cpp|hpp|h|cu|co|log|git|mlir|td|egg|com|org|io|db))");
+        static const RE2 file(
+            R"(.*\.(py|pyi|so|md|rst|txt|json|yaml|yml|toml|csv|sh|cpp|hpp|h|cu|co|log|git|mlir|td|egg|com|org|io|db))");
         auto code = snippet.text;
         RE2::GlobalReplace(&code, noise, "");
         re2::StringPiece rest(code);
@@ -103,8 +109,10 @@ private:
         }
     }
 
-    void flag(const PythonModules::Missing& missing, int line, const std::string& token, const std::string& hint) const {
-        if (is_placeholder(token) || disowns(document_->line(line)) || (missing.is_inferred && mnemonics_->contains(missing.name))) {
+    void flag(const PythonModules::Missing& missing, int line, const std::string& token,
+              const std::string& hint) const {
+        if (is_placeholder(token) || disowns(document_->line(line)) ||
+            (missing.is_inferred && mnemonics_->contains(missing.name))) {
             return;
         }
         auto guess = hint.empty() ? guess_among(missing.name, missing.names) : Guess();
@@ -114,7 +122,9 @@ private:
             guess.is_certain = false;
         }
         linting_->flag(*document_, line, "symbol", token,
-                       fmt::format("{} has no {}{}{}", missing.module, missing.name, missing.is_inferred ? " that the tree defines or uses" : "", hint), guess);
+                       fmt::format("{} has no {}{}{}", missing.module, missing.name,
+                                   missing.is_inferred ? " that the tree defines or uses" : "", hint),
+                       guess);
     }
 
     const Linting* linting_;
@@ -141,7 +151,8 @@ void check_python_syntax(const Linting& linting) {
     if (fences.empty()) {
         return;
     }
-    const auto parsed = linting.tree.host().run({.arguments = {"python3", "-I", "-S", "-c", parser_script}, .input = ckit::to_text(texts)});
+    const auto parsed = linting.tree.host().run(
+        {.arguments = {"python3", "-I", "-S", "-c", parser_script}, .input = ckit::to_text(texts)});
     if (!parsed.ok()) {
         linting.report.notices.emplace_back("Python fences were not parsed: python3 is needed");
         return;
@@ -155,11 +166,18 @@ void check_python_syntax(const Linting& linting) {
         const int line = std::clamp<int>(problems[at][0], 1, std::ssize(fence->lines)) - 1;
         const std::string message = problems[at][1];
         // A block whose body is only a comment or is left out is a sketch too.
-        const bool is_excerpt = (contains(message, "expected an indented block") || contains(message, "never closed")) && (line + 1 == std::ssize(fence->lines) || std::ranges::any_of(fence->lines, [](const std::string& text) { return text.starts_with(' ') && trim(text).starts_with('#'); }));
-        const bool is_sketched = is_sketch(fence->lines[line]) || (line > 0 && is_sketch(fence->lines[line - 1]) && !contains(message, "indent")) ||
-                                 (contains(message, "positional argument follows") && std::ranges::any_of(fence->lines, is_sketch));
+        const bool is_excerpt =
+            (contains(message, "expected an indented block") || contains(message, "never closed")) &&
+            (line + 1 == std::ssize(fence->lines) || std::ranges::any_of(fence->lines, [](const std::string& text) {
+                 return text.starts_with(' ') && trim(text).starts_with('#');
+             }));
+        const bool is_sketched =
+            is_sketch(fence->lines[line]) ||
+            (line > 0 && is_sketch(fence->lines[line - 1]) && !contains(message, "indent")) ||
+            (contains(message, "positional argument follows") && std::ranges::any_of(fence->lines, is_sketch));
         if (!is_excerpt && !is_sketched) {
-            linting.flag(*document, fence->first_line + line, "syntax", cut_middle(trim(fence->lines[line]), 200), "this Python does not parse: " + message);
+            linting.flag(*document, fence->first_line + line, "syntax", cut_middle(trim(fence->lines[line]), 200),
+                         "this Python does not parse: " + message);
         }
     }
 }

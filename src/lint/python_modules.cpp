@@ -8,7 +8,8 @@ namespace ckit::lint {
 namespace {
 
 std::string dotted_name(const Path& path) {
-    return replace_all((path.filename() == "__init__.py" ? path.parent_path() : Path(path).replace_extension()).string(), "/", ".");
+    return replace_all(
+        (path.filename() == "__init__.py" ? path.parent_path() : Path(path).replace_extension()).string(), "/", ".");
 }
 
 /// The text with the bodies of functions and classes left out.
@@ -17,11 +18,14 @@ std::vector<std::string_view> top_level_lines(std::string_view text) {
     auto body = std::string_view::npos; // the indentation of the definition that is being skipped
     for (const auto line : split_lines(text)) {
         const auto indentation = line.find_first_not_of(" \t");
-        if (indentation == std::string_view::npos || (body != std::string_view::npos && (indentation > body || contains("#)", line.substr(indentation, 1))))) {
+        if (indentation == std::string_view::npos ||
+            (body != std::string_view::npos && (indentation > body || contains("#)", line.substr(indentation, 1))))) {
             continue;
         }
         const auto code = line.substr(indentation);
-        body = code.starts_with("def ") || code.starts_with("class ") || code.starts_with("async def ") ? indentation : std::string_view::npos;
+        body = code.starts_with("def ") || code.starts_with("class ") || code.starts_with("async def ")
+                   ? indentation
+                   : std::string_view::npos;
         lines.push_back(body == std::string_view::npos ? code : code.substr(0, code.find('(')));
     }
     return lines;
@@ -40,7 +44,8 @@ std::vector<Import> imports_in(std::string_view code) {
             continue;
         }
         const int first = at;
-        while (((contains(list, "(") && !contains(list, ")")) || trim(list).ends_with('\\')) && at + 1 < std::ssize(lines)) {
+        while (((contains(list, "(") && !contains(list, ")")) || trim(list).ends_with('\\')) &&
+               at + 1 < std::ssize(lines)) {
             ++at;
             list += " " + std::string(lines[at].substr(0, lines[at].find('#')));
         }
@@ -78,7 +83,8 @@ PythonModules::PythonModules(const Tree& tree) {
             meanings_[import.name][import.target] += import.target.starts_with('.') ? 0 : 1;
         }
         for_each_word(source.text, [&](std::string_view word) {
-            if (word.data() != source.text.data() && word.data()[-1] == '.') { // NOLINT(readability-simplify-subscript-expr)
+            if (word.data() != source.text.data() &&
+                word.data()[-1] == '.') { // NOLINT(readability-simplify-subscript-expr)
                 attributes_.insert(word);
             }
         });
@@ -120,7 +126,8 @@ const PythonModules::Module& PythonModules::read(const std::string& name) {
     if (!is_new) {
         return module;
     }
-    for (auto child = sources_.upper_bound(name + "."); child != sources_.end() && child->first.starts_with(name + "."); ++child) {
+    for (auto child = sources_.upper_bound(name + "."); child != sources_.end() && child->first.starts_with(name + ".");
+         ++child) {
         const auto rest = std::string_view(child->first).substr(name.size() + 1);
         module.names.insert(rest.substr(0, rest.find('.')));
     }
@@ -140,7 +147,8 @@ const PythonModules::Module& PythonModules::read(const std::string& name) {
     static const RE2 computed(R"(globals\(\)\.update|setattr\(|exec\(|(?m)^(for|if) .*\n.*globals\(\)\[)", RE2::Latin1);
     module.is_open = RE2::PartialMatch(top, computed);
     if (const auto lazy = source->text.find("\ndef __getattr__"); lazy != std::string::npos) {
-        for_each_word(std::string_view(source->text).substr(lazy), [&](std::string_view word) { module.names.insert(word); });
+        for_each_word(std::string_view(source->text).substr(lazy),
+                      [&](std::string_view word) { module.names.insert(word); });
         module.is_open = module.is_open || !contains(std::string_view(source->text).substr(lazy), "AttributeError");
     }
     for (const auto& import : imports_in(top)) {
@@ -166,7 +174,8 @@ std::optional<PythonModules::Missing> PythonModules::check(const std::string& do
         // A module that only a build makes is known from the tree's own imports of it.
         const auto generated = imported_.lower_bound(current + "." + name + ".");
         const bool is_imported = generated != imported_.end() && generated->starts_with(current + "." + name + ".");
-        if (!module.names.contains(name) && !is_imported && !name.starts_with("__") && !(module.is_open && attributes_.contains(name))) {
+        if (!module.names.contains(name) && !is_imported && !name.starts_with("__") &&
+            !(module.is_open && attributes_.contains(name))) {
             return Missing{current, name, module.is_open, module.names};
         }
         const auto imported = module.imported.find(name);

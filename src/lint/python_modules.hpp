@@ -48,7 +48,7 @@ private:
     std::map<std::string, Module> modules_;
     std::map<std::string, std::map<std::string, int>> meanings_;
     std::set<std::string> imported_; ///< each with a dot at its end
-    Words attributes_; ///< all that follow a dot somewhere
+    Words attributes_;               ///< all that follow a dot somewhere
 };
 
 } // namespace ckit::lint

@@ -23,7 +23,8 @@ bool replace_in_line(std::string& bytes, const Finding& finding) {
     const RE2 whole(fmt::format(R"((^|[^\w-]){}($|[^\w-]))", RE2::QuoteMeta(finding.token)), RE2::Latin1);
     const auto replacement = fmt::format(R"(\1{}\2)", replace_all(*finding.suggestion, "\\", "\\\\"));
     // A key is the first word of its line, and may come again in its value.
-    if (finding.kind == "frontmatter" ? !RE2::Replace(&line, whole, replacement) : RE2::GlobalReplace(&line, whole, replacement) == 0) {
+    if (finding.kind == "frontmatter" ? !RE2::Replace(&line, whole, replacement)
+                                      : RE2::GlobalReplace(&line, whole, replacement) == 0) {
         return false;
     }
     bytes.replace(start, length, line);
@@ -52,15 +53,16 @@ void fix(Report& report) {
 std::string to_text(const Report& report) {
     std::string text;
     for (const auto& finding : report.findings) {
-        text += fmt::format("{}:{}: {}: {}: {}{}\n", finding.file, finding.line, finding.kind, finding.token, message_of(finding),
-                            finding.fixable ? " (--fix does)" : "");
+        text += fmt::format("{}:{}: {}: {}: {}{}\n", finding.file, finding.line, finding.kind, finding.token,
+                            message_of(finding), finding.fixable ? " (--fix does)" : "");
     }
     for (const auto& notice : report.notices) {
         text += fmt::format("note: {}\n", notice);
     }
-    return text + fmt::format("{} in {}{}; listing {} costs about {}\n", count_of(report.findings.size(), "finding"), count_of(report.files, "file"),
-                              report.fixed > 0 ? fmt::format(", after fixing {}", report.fixed) : "", count_of(report.skills, "skill"),
-                              count_of(report.listing_tokens, "token"));
+    return text + fmt::format("{} in {}{}; listing {} costs about {}\n", count_of(report.findings.size(), "finding"),
+                              count_of(report.files, "file"),
+                              report.fixed > 0 ? fmt::format(", after fixing {}", report.fixed) : "",
+                              count_of(report.skills, "skill"), count_of(report.listing_tokens, "token"));
 }
 
 Json to_sarif(const Report& report) {
@@ -68,7 +70,9 @@ Json to_sarif(const Report& report) {
     for (const auto& finding : report.findings) {
         std::string uri;
         for (const unsigned char c : finding.file) {
-            uri += std::isalnum(c) != 0 || std::string_view("/._-").find(c) != std::string_view::npos ? std::string(1, c) : fmt::format("%{:02X}", c);
+            uri += std::isalnum(c) != 0 || std::string_view("/._-").find(c) != std::string_view::npos
+                       ? std::string(1, c)
+                       : fmt::format("%{:02X}", c);
         }
         const Json location{{"artifactLocation", {{"uri", uri}}}, {"region", {{"startLine", finding.line}}}};
         results.push_back({{"ruleId", finding.kind},
@@ -77,7 +81,9 @@ Json to_sarif(const Report& report) {
                            {"locations", Json::array({Json{{"physicalLocation", location}}})}});
     }
     const Json run{{"tool", {{"driver", {{"name", "ckit lint"}, {"version", version()}}}}}, {"results", results}};
-    return {{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"}, {"version", "2.1.0"}, {"runs", Json::array({run})}};
+    return {{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
+            {"version", "2.1.0"},
+            {"runs", Json::array({run})}};
 }
 
 } // namespace ckit::lint

@@ -30,7 +30,8 @@ public:
     Report& report;
 
     /// Unless the line or the settings opt out. A guess that is certain makes it fixable.
-    void flag(const Document& document, int line, std::string kind, std::string token, std::string message, const Guess& guess = {}) const;
+    void flag(const Document& document, int line, std::string kind, std::string token, std::string message,
+              const Guess& guess = {}) const;
 };
 
 void check_frontmatter(const Linting& linting);

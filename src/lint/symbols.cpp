@@ -32,7 +32,8 @@ public:
     /// The words of the files that open the namespace. Null for one that is not the tree's own.
     const Words* words_of(const std::string& name) {
         // Projects add to these, but do not define them.
-        static const auto foreign = split("std mlir llvm torch at c10 py pybind11 nb nanobind fmt testing detail impl boost");
+        static const auto foreign =
+            split("std mlir llvm torch at c10 py pybind11 nb nanobind fmt testing detail impl boost");
         if (!files_.contains(name) || contains(foreign, name)) {
             return nullptr;
         }
@@ -47,7 +48,8 @@ public:
 
     bool owns_macro_prefix(const std::string& name) {
         constexpr int fewest = 3;
-        static const auto foreign = split("HIP_ CUDA_ CMAKE_ ROCM_ HSA_ AMD_ MAX_ MIN_ NUM_ USE_ ENABLE_ BUILD_ GPU_ TORCH_ LLVM_ MLIR_ TEST_");
+        static const auto foreign =
+            split("HIP_ CUDA_ CMAKE_ ROCM_ HSA_ AMD_ MAX_ MIN_ NUM_ USE_ ENABLE_ BUILD_ GPU_ TORCH_ LLVM_ MLIR_ TEST_");
         const auto prefix = name.substr(0, name.find('_') + 1);
         return macro_prefixes_[prefix] >= fewest && !contains(foreign, prefix);
     }
@@ -68,7 +70,8 @@ void check_qualified(const Linting& linting, CppNames& names, const Document& do
             if (!words->contains(name) && !is_placeholder(name)) {
                 auto guess = guess_among(name, *words);
                 guess.name = guess.name ? std::optional(outer + "::" + *guess.name) : std::nullopt;
-                linting.flag(document, snippet.line, "symbol", outer + "::" + name, fmt::format("the namespace {} has no {}", split(outer, ":")[0], name), guess);
+                linting.flag(document, snippet.line, "symbol", outer + "::" + name,
+                             fmt::format("the namespace {} has no {}", split(outer, ":")[0], name), guess);
                 break;
             }
             outer += "::" + name;
@@ -79,13 +82,17 @@ void check_qualified(const Linting& linting, CppNames& names, const Document& do
 /// Whether the line gives the name to somebody: "Triton's `name`". Nothing where it does not.
 std::optional<std::string> owner_in(const std::string& line, const std::string& name) {
     std::string owner;
-    return RE2::PartialMatch(line, RE2(R"((\w+)'s `+)" + name, RE2::Latin1), &owner) ? std::optional(owner) : std::nullopt;
+    return RE2::PartialMatch(line, RE2(R"((\w+)'s `+)" + name, RE2::Latin1), &owner) ? std::optional(owner)
+                                                                                     : std::nullopt;
 }
 
 /// That of the repository's folder, or of an outermost Python package.
 bool is_project_name(const Tree& tree, const std::string& name) {
-    const auto is_outermost = [&](const Path& file) { return !tree.has(file.parent_path().parent_path() / "__init__.py"); };
-    return name == to_lower(tree.root().filename().string()) || std::ranges::any_of(tree.ending_with(name + "/__init__.py"), is_outermost);
+    const auto is_outermost = [&](const Path& file) {
+        return !tree.has(file.parent_path().parent_path() / "__init__.py");
+    };
+    return name == to_lower(tree.root().filename().string()) ||
+           std::ranges::any_of(tree.ending_with(name + "/__init__.py"), is_outermost);
 }
 
 /// Variables such as TOOL_DEBUG_DUMP_IR are often put together from a prefix and an option's name, dump_ir.
@@ -98,23 +105,28 @@ bool is_composed(const std::string& name, const Words& words) {
     return false;
 }
 
-void check_bare(const Linting& linting, CppNames& names, const Document& document, const Snippet& span, const Words& shown) {
+void check_bare(const Linting& linting, CppNames& names, const Document& document, const Snippet& span,
+                const Words& shown) {
     static const RE2 bare(R"((?:-D)?([A-Za-z_]\w{5,})(\(.*\)|<.*>|=\S*)?)", RE2::Latin1);
     static const RE2 compound(R"([a-z0-9]_[a-z0-9]|[a-z][A-Z])");
     const auto& words = linting.tree.words();
     std::string name;
     std::string suffix;
-    if (!RE2::FullMatch(span.text, bare, &name, &suffix) || words.contains(name) || is_placeholder(name) || contains(document.line(span.line), "e.g.")) {
+    if (!RE2::FullMatch(span.text, bare, &name, &suffix) || words.contains(name) || is_placeholder(name) ||
+        contains(document.line(span.line), "e.g.")) {
         return;
     }
     const bool is_macro = name == to_upper(name);
-    if (is_macro ? !names.owns_macro_prefix(name) || is_composed(name, words) : !RE2::PartialMatch(name, compound) || shown.contains(name)) {
+    if (is_macro ? !names.owns_macro_prefix(name) || is_composed(name, words)
+                 : !RE2::PartialMatch(name, compound) || shown.contains(name)) {
         return;
     }
     const auto owner = owner_in(document.line(span.line), name);
     const bool is_said_to_be_ours = owner && is_project_name(linting.tree, to_lower(*owner));
     const auto guess = guess_among(name, words);
-    const bool is_misspelt = guess.name && name.size() >= 12 && to_lower(name) != to_lower(*guess.name) && (guess.is_certain || (edit_distance(name, *guess.name) == 1 && !RE2::PartialMatch(name, R"(\d)")));
+    const bool is_misspelt =
+        guess.name && name.size() >= 12 && to_lower(name) != to_lower(*guess.name) &&
+        (guess.is_certain || (edit_distance(name, *guess.name) == 1 && !RE2::PartialMatch(name, R"(\d)")));
     if (is_said_to_be_ours || (!owner && (is_macro || is_misspelt || suffix == "()" || suffix.starts_with('<')))) {
         linting.flag(document, span.line, "symbol", name, "no code of the tree has this name", guess);
     }
@@ -132,7 +144,8 @@ void check_other_symbols(const Linting& linting, const std::set<std::string>& mn
         for (const auto& snippet : snippets) {
             re2::StringPiece rest(snippet.text);
             for (re2::StringPiece defined, assigned; RE2::FindAndConsume(&rest, definition, &defined, &assigned);) {
-                shown.insert({std::string_view(defined.data(), defined.size()), std::string_view(assigned.data(), assigned.size())});
+                shown.insert({std::string_view(defined.data(), defined.size()),
+                              std::string_view(assigned.data(), assigned.size())});
             }
         }
         for (const auto& snippet : snippets) {

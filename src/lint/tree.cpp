@@ -11,10 +11,11 @@ constexpr std::uintmax_t largest_source = 2 << 20;
 constexpr std::string_view nul("\0", 1);
 
 bool is_code(const Path& path) {
-    static const std::set<std::string> extensions{".py", ".pyi", ".c", ".cc", ".cpp", ".cu", ".cuh", ".h", ".hpp", ".hip", ".inc", ".in", ".td", ".mlir",
-                                                  ".cmake", ".sh", ".toml", ".yml", ".yaml", ".js", ".ts", ".rs", ".go", ".cfg", ""};
-    return extensions.contains(path.extension()) || path.filename() == "CMakeLists.txt" || path.filename() == "CMakePresets.json" ||
-           path.filename().string().starts_with("Dockerfile");
+    static const std::set<std::string> extensions{
+        ".py",   ".pyi",   ".c",  ".cc",   ".cpp", ".cu",   ".cuh", ".h",  ".hpp", ".hip", ".inc", ".in", ".td",
+        ".mlir", ".cmake", ".sh", ".toml", ".yml", ".yaml", ".js",  ".ts", ".rs",  ".go",  ".cfg", ""};
+    return extensions.contains(path.extension()) || path.filename() == "CMakeLists.txt" ||
+           path.filename() == "CMakePresets.json" || path.filename().string().starts_with("Dockerfile");
 }
 
 /// Tracked files and new ones that are not ignored; outside git, all. Links to folders are not followed.
@@ -22,12 +23,15 @@ Strings list_files(host::Host& local, const Path& root) {
     if (!fs::is_directory(root)) {
         throw Error(Status::usage, root.string() + " is not a folder", "correct `roots` in .ckit-lint.toml");
     }
-    Strings files = split(host::Git(local, root).value({"ls-files", "-z", "--cached", "--others", "--exclude-standard"}).value_or(""), nul);
+    Strings files = split(
+        host::Git(local, root).value({"ls-files", "-z", "--cached", "--others", "--exclude-standard"}).value_or(""),
+        nul);
     if (!files.empty()) {
         std::erase_if(files, [&](const std::string& file) { return !fs::exists(fs::symlink_status(root / file)); });
         return files;
     }
-    for (fs::recursive_directory_iterator entry(root, fs::directory_options::skip_permission_denied); entry != decltype(entry)(); ++entry) {
+    for (fs::recursive_directory_iterator entry(root, fs::directory_options::skip_permission_denied);
+         entry != decltype(entry)(); ++entry) {
         if (contains(Strings{".git", "node_modules"}, entry->path().filename().string())) {
             entry.disable_recursion_pending();
         } else if (entry->is_symlink() || !entry->is_directory()) {
@@ -39,7 +43,9 @@ Strings list_files(host::Host& local, const Path& root) {
 }
 
 bool equal_but_for_underscores(std::string_view a, std::string_view b) {
-    const auto skip = [](std::string_view& text) { text.remove_prefix(std::min(text.find_first_not_of('_'), text.size())); };
+    const auto skip = [](std::string_view& text) {
+        text.remove_prefix(std::min(text.find_first_not_of('_'), text.size()));
+    };
     for (skip(a), skip(b); !a.empty() && !b.empty() && a[0] == b[0]; skip(a), skip(b)) {
         a.remove_prefix(1);
         b.remove_prefix(1);
@@ -50,7 +56,9 @@ bool equal_but_for_underscores(std::string_view a, std::string_view b) {
 } // namespace
 
 void for_each_word(std::string_view text, const std::function<void(std::string_view)>& visit) {
-    const auto is_part = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_'; };
+    const auto is_part = [](char c) {
+        return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
+    };
     for (const auto* start = std::find_if(text.begin(), text.end(), is_part); start != text.end();) {
         const auto* end = std::find_if_not(start, text.end(), is_part);
         if (*start > '9') {
@@ -66,7 +74,8 @@ Guess guess_among(std::string_view wrong, const Words& words) {
     for (const auto word : words) {
         if (equal_but_for_underscores(word, wrong)) {
             same.emplace_back(word);
-        } else if (word.size() > 3 && wrong.size() > 3 && (word.starts_with(wrong.substr(0, 3)) || word.ends_with(wrong.substr(wrong.size() - 3)))) {
+        } else if (word.size() > 3 && wrong.size() > 3 &&
+                   (word.starts_with(wrong.substr(0, 3)) || word.ends_with(wrong.substr(wrong.size() - 3)))) {
             similar.emplace_back(word);
         }
     }
@@ -74,7 +83,8 @@ Guess guess_among(std::string_view wrong, const Words& words) {
     return {close.empty() ? std::nullopt : std::optional(close[0]), same.size() == 1 && !close.empty()};
 }
 
-Tree::Tree(host::Host& local, const Path& root, const Settings& settings) : git_(local, root), files_(list_files(local, root)) {
+Tree::Tree(host::Host& local, const Path& root, const Settings& settings)
+    : git_(local, root), files_(list_files(local, root)) {
     add_root(root, files_);
     for (const auto& other : settings.roots) {
         add_root(other, list_files(local, other));
@@ -124,19 +134,23 @@ std::set<std::string> Tree::ignored(const Strings& paths) const {
 
 std::map<std::string, Fate> Tree::fates(const Strings& paths) const {
     std::map<std::string, Fate> fates;
-    Strings arguments{"--literal-pathspecs", "log", "--diff-filter=D", "--no-renames", "--name-only", "-z", "--format=%x01%h", "--"};
+    Strings arguments{"--literal-pathspecs", "log", "--diff-filter=D", "--no-renames",
+                      "--name-only",         "-z",  "--format=%x01%h", "--"};
     append(arguments, paths);
     for (const auto& record : split(paths.empty() ? "" : git_.value(arguments).value_or(""), "\1")) {
         const auto words = split(record, std::string_view("\n\0", 2));
         for (const auto& path : paths) {
-            if (std::ranges::any_of(words, [&](const std::string& file) { return file == path || file.starts_with(path + "/"); })) {
+            if (std::ranges::any_of(
+                    words, [&](const std::string& file) { return file == path || file.starts_with(path + "/"); })) {
                 fates.emplace(path, Fate{words[0]});
             }
         }
     }
     for (auto& [path, fate] : fates) {
-        const auto renames = git_.entries({"diff-tree", "-r", "-M", "-z", "--no-commit-id", "--name-status", "--diff-filter=R", fate.commit});
-        if (const auto old = std::ranges::find(renames, path); old != renames.end() && old + 1 != renames.end() && has(old[1])) {
+        const auto renames = git_.entries(
+            {"diff-tree", "-r", "-M", "-z", "--no-commit-id", "--name-status", "--diff-filter=R", fate.commit});
+        if (const auto old = std::ranges::find(renames, path);
+            old != renames.end() && old + 1 != renames.end() && has(old[1])) {
             fate.moved_to = old[1];
         }
     }

@@ -84,7 +84,8 @@ bool has_wide_stride(const AddedLine& line) {
     static const RE2 stride(R"((\w*[sS]tride\w*))");
     re2::StringPiece rest(line.code);
     for (std::string name; RE2::FindAndConsume(&rest, stride, &name);) {
-        if (RE2::PartialMatch(line.file->text, RE2(R"((long_index_t|size_t|int64_t)[^;=(\n]*\b)" + name + R"(\b)", RE2::Latin1))) {
+        if (RE2::PartialMatch(line.file->text,
+                              RE2(R"((long_index_t|size_t|int64_t)[^;=(\n]*\b)" + name + R"(\b)", RE2::Latin1))) {
             return true;
         }
     }
@@ -101,7 +102,8 @@ std::optional<Remark> narrow_offset(const AddedLine& line) {
         R"((?i)\b(index_t|int|unsigned|u?int32_t|auto|long_index_t) \w*(offset|base)\w* ?=|ptr\w*\)? ?\+|\bp_\w+ ?\+|\w\[)");
     static const RE2 widened(R"((long_index_t|size_t|int64_t|ptrdiff_t|long) ?[>({)])");
     if (!RE2::PartialMatch(line.code, product) || !RE2::PartialMatch(line.statement, narrow) ||
-        RE2::PartialMatch(line.statement, widened) || contains(line.code, "table") || !has_device_code(*line.file) || has_wide_stride(line)) {
+        RE2::PartialMatch(line.statement, widened) || contains(line.code, "table") || !has_device_code(*line.file) ||
+        has_wide_stride(line)) {
         return std::nullopt;
     }
     return remark_at(line, "offset-32bit",

@@ -34,7 +34,9 @@ std::vector<lint::CommandShape> own_commands() {
 }
 
 Linted run(const Session& session, const Arguments& arguments) {
-    auto report = lint::lint(*session.local, session.directory, arguments.include_docs ? lint::Scope::with_docs : lint::Scope::agent_files, own_commands());
+    auto report =
+        lint::lint(*session.local, session.directory,
+                   arguments.include_docs ? lint::Scope::with_docs : lint::Scope::agent_files, own_commands());
     if (arguments.fix) {
         lint::fix(report);
     }
@@ -55,15 +57,16 @@ Status status(const Linted& linted) {
 } // namespace
 
 void add_lint(Table& table) {
-    table.push_back(Define<Arguments>("lint", "Check skills, CLAUDE.md and AGENTS.md against the code and the hardware")
-                        .option(&Arguments::include_docs, "include_docs", "also all Markdown and reStructuredText files")
-                        .option(&Arguments::fix, "fix", "apply the corrections that are certain")
-                        .option(&Arguments::format, "format", "of the output")
-                        .choices({"text", "json", "sarif"})
-                        .effect(Effect::writes)
-                        .example("ckit lint")
-                        .example("ckit lint --include-docs --format sarif")
-                        .run(run, render, status));
+    table.push_back(
+        Define<Arguments>("lint", "Check skills, CLAUDE.md and AGENTS.md against the code and the hardware")
+            .option(&Arguments::include_docs, "include_docs", "also all Markdown and reStructuredText files")
+            .option(&Arguments::fix, "fix", "apply the corrections that are certain")
+            .option(&Arguments::format, "format", "of the output")
+            .choices({"text", "json", "sarif"})
+            .effect(Effect::writes)
+            .example("ckit lint")
+            .example("ckit lint --include-docs --format sarif")
+            .run(run, render, status));
 }
 
 } // namespace ckit::ops
