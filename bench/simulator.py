@@ -44,7 +44,7 @@ class Bench:
 
     def compile(self, name: str) -> Path:
         source = ROOT / f"bench/simulator/{name}.hip"
-        command = [self.build / "bin/ckit", "run", "--json", "--sim", "--gpu", "gfx942", source, "--", "none"]
+        command = [f"{self.build}/bin/ckit", "run", "--json", "--sim", "--gpu", "gfx942", str(source), "--", "none"]
         return Path(json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout)["program"])
 
     def run(self, program: Path, *words: object, threads: int = 1) -> Run:
@@ -95,11 +95,14 @@ def measure_scaling(bench: Bench) -> None:
     for work, size in (("gemm", GEMM_SIZE), ("softmax", ELEMENTS)):
         one, two = (bench.best_time(bench.kernels, work, size, threads) for threads in (1, 2))
         show(f"two threads against one, {work}", f"{one / two:.2f}×", f"{one:.3f} s, {two:.3f} s")
+    one, two = (bench.best_time(bench.native, "gemm", GEMM_SIZE, threads) for threads in (1, 2))
+    show("two threads against one, OpenBLAS", f"{one / two:.2f}×", f"{one:.3f} s, {two:.3f} s")
 
 
 def measure_start(bench: Bench) -> None:
     program = bench.compile("thousand")
-    whole, idle = (min(bench.run(program, *words).seconds for _ in range(5)) for words in ([], ["idle"]))
+    whole = min(bench.run(program).seconds for _ in range(5))
+    idle = min(bench.run(program, "idle").seconds for _ in range(5))
     show("start to end, one of 1,000 kernels", f"{whole:.3f} s", f"{idle:.3f} s without a launch")
 
 

@@ -3,6 +3,7 @@
 #include "codeobj/code_object.hpp"
 #include "sim/decode/decoder.hpp"
 #include "sim/fault.hpp"
+#include "sim/run/execute.hpp"
 
 #include <fmt/format.h>
 
@@ -46,7 +47,7 @@ struct Program::Parts {
 
     const Instruction* find(std::uint64_t address) const {
         const auto after = blocks.upper_bound(address);
-        return after == blocks.begin() ? nullptr : find_in(std::prev(after)->second, address);
+        return after == blocks.begin() || address % 4 != 0 ? nullptr : find_in(std::prev(after)->second, address);
     }
 
     Instruction& append(Block& block, const Instruction& instruction, std::uint64_t address) const {
@@ -82,6 +83,7 @@ struct Program::Parts {
             throw Stop(FaultKind::memory, fmt::format("jump to {:#x}, where there is no code", base + start));
         }
         Block& block = blocks[start] = decode_block(start);
+        block.resize(block.size() + lookahead, {.execute = stop_past_the_end, .address = ~0U});
         block.shrink_to_fit();
         for (Instruction& instruction : block) {
             if (instruction.has(jumps_relative)) {

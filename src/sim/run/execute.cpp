@@ -61,6 +61,7 @@ void run(Wave& wave) {
         } else {
             while (wave.state == State::running) {
                 const Instruction& instruction = *wave.next++;
+                __builtin_prefetch((&instruction)[lookahead].detail);
                 instruction.execute(wave, instruction);
             }
         }
