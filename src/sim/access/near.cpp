@@ -176,7 +176,7 @@ CKIT_INLINE std::optional<std::uint8_t*> admit(const Request& request, std::uint
 template <unsigned bytes>
 CKIT_INLINE void load_near(const Request& request, std::uint64_t base, const Lanes& all_offsets) {
     Lanes spare;
-    const Lanes& offsets = spread(all_offsets, request.lanes, spare);
+    const Lanes& offsets = *spread(all_offsets, request.lanes, spare);
     const Span span = span_of<bytes>(offsets);
     const auto memory = admit(request, base, offsets, span);
     if (!memory) {
@@ -206,7 +206,7 @@ CKIT_INLINE void load_near(const Request& request, std::uint64_t base, const Lan
 template <unsigned bytes>
 CKIT_INLINE void store_near(const Request& request, std::uint64_t base, const Lanes& all_offsets) {
     Lanes spare;
-    const Lanes& offsets = spread(all_offsets, request.lanes, spare);
+    const Lanes& offsets = *spread(all_offsets, request.lanes, spare);
     const Span span = span_of<bytes>(offsets);
     const auto memory = admit(request, base, offsets, span);
     const Lanes* const from = request.first;

@@ -108,13 +108,13 @@ CKIT_INLINE std::uint32_t place_narrow(const Transfer& transfer, std::uint32_t v
 }
 
 /// `values`, where each lane outside `lanes` has the value of the first inside.
-CKIT_INLINE const Lanes& spread(const Lanes& values, LaneMask lanes, Lanes& spare) {
+CKIT_INLINE const Lanes* spread(const Lanes& values, LaneMask lanes, Lanes& spare) {
     if (lanes == all_lanes) {
-        return values;
+        return &values;
     }
     spare.fill(values[std::countr_zero(lanes) % lane_count]);
     merge(spare, values, lanes);
-    return spare;
+    return &spare;
 }
 
 CKIT_INLINE Lanes plus(const Lanes& values, std::uint32_t offset) {

@@ -90,7 +90,7 @@ CKIT_INLINE void access_global(const Request& request) {
         return request.near(request.wave.pair(base.value) + instruction.immediate, address[0]);
     }
     Lanes spare;
-    const Lanes& upper = spread(address[1], request.lanes, spare);
+    const Lanes& upper = *spread(address[1], request.lanes, spare);
     std::uint32_t differences = 0;
     for (unsigned lane = 0; lane < lane_count; ++lane) {
         differences |= upper[lane] ^ upper[0];

@@ -267,6 +267,9 @@ void bind(Instruction& instruction, Binding& binding) {
         b.count < plan->b_registers()) {
         return;
     }
+    if (row->form == MfmaForm::sparse && !instruction.sources[2].is_vector()) {
+        return;
+    }
     a.count = plan->a_registers();
     b.count = plan->b_registers();
     plan->unpack_a = unpacker(plan->a, binding.arch);

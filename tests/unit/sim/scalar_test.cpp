@@ -1,7 +1,10 @@
 #include "machine.hpp"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+
+#include <random>
 
 namespace ckit::sim {
 namespace {
@@ -143,6 +146,31 @@ TEST(Faults, NameTheirKindAndInstruction) {
     EXPECT_THAT(fault_of("s_mov_b64 s[0:1], 0x1000\n s_setpc_b64 s[0:1]").message, HasSubstr("no code"));
     EXPECT_THAT(fault_of("s_branch 1\n s_endpgm\n s_branch 100").message, HasSubstr("at `s_branch 100`"));
     EXPECT_EQ(fault_of("s_branch over\n ds_gws_barrier v0 gds\n over:").kind, "");
+}
+
+// Under the sanitizers, this also shows that no operand reaches outside the wave's own state.
+TEST(Faults, AreTheWorstThatRandomCodeDoes) {
+    constexpr std::uint32_t encodings[] = {0x84, 0x90, 0xb4, 0xc0, 0xd1, 0xd3, 0xd8, 0xdc, 0xdd, 0xe0, 0xe1, 0x10, 0x7e};
+    for (const gpu::Target& target : gpu::targets()) {
+        std::mt19937 random(target.lds_bytes);
+        Machine machine(target.arch);
+        machine.lds.resize(256);
+        machine.scratch_bytes = 16;
+        unsigned completed = 0;
+        for (unsigned round = 0; round < 400; ++round) {
+            const auto sparse = [&] { return static_cast<std::uint32_t>(random() & random()); };
+            std::ranges::generate_n(&machine.s(0), sreg::scc, sparse);
+            std::ranges::generate(machine.v(round % 256), sparse);
+            const std::uint32_t first = encodings[round % std::size(encodings)] << 24 | (random() & 0xff0000) | sparse() >> 16;
+            try {
+                machine.run(fmt::format(".long {}, {}", first, round % std::size(encodings) < 3 ? 0 : sparse()));
+                ++completed;
+            } catch (const Fault& fault) {
+                EXPECT_THAT(fault.cause(), HasSubstr("wave 0 of workgroup (0,0,0), at `"));
+            }
+        }
+        EXPECT_GT(completed, 40U);
+    }
 }
 
 } // namespace
