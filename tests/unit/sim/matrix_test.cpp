@@ -146,7 +146,7 @@ private:
 
     Arch arch_;
     MfmaInstruction mfma_;
-    std::mt19937 random_{mfma_.k};
+    std::mt19937 random_{mfma_.k}; ///< seeded by the shape
 };
 
 Problem problem(Arch arch, std::string_view name) {
