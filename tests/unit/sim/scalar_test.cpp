@@ -150,7 +150,8 @@ TEST(Faults, NameTheirKindAndInstruction) {
 
 // Under the sanitizers, this also shows that no operand reaches outside the wave's own state.
 TEST(Faults, AreTheWorstThatRandomCodeDoes) {
-    constexpr std::uint32_t encodings[] = {0x84, 0x90, 0xb4, 0xc0, 0xd1, 0xd3, 0xd8, 0xdc, 0xdd, 0xe0, 0xe1, 0x10, 0x7e};
+    constexpr std::uint32_t encodings[] = {0x84, 0x90, 0xb4, 0xc0, 0xd1, 0xd3, 0xd8,
+                                           0xdc, 0xdd, 0xe0, 0xe1, 0x10, 0x7e};
     for (const gpu::Target& target : gpu::targets()) {
         std::mt19937 random(target.lds_bytes);
         Machine machine(target.arch);
@@ -161,7 +162,8 @@ TEST(Faults, AreTheWorstThatRandomCodeDoes) {
             const auto sparse = [&] { return static_cast<std::uint32_t>(random() & random()); };
             std::ranges::generate_n(&machine.s(0), sreg::scc, sparse);
             std::ranges::generate(machine.v(round % 256), sparse);
-            const std::uint32_t first = encodings[round % std::size(encodings)] << 24 | (random() & 0xff0000) | sparse() >> 16;
+            const std::uint32_t first =
+                encodings[round % std::size(encodings)] << 24 | (random() & 0xff0000) | sparse() >> 16;
             try {
                 machine.run(fmt::format(".long {}, {}", first, round % std::size(encodings) < 3 ? 0 : sparse()));
                 ++completed;
