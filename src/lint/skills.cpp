@@ -29,6 +29,11 @@ std::string folder_name(const Linting& linting, const Document& skill) {
     return (linting.tree.root() / skill.path).parent_path().filename();
 }
 
+/// A skill at the top of a repository or in a folder called "skill" gets its own folder when it is installed.
+bool is_uninstalled(const Document& skill) {
+    return skill.path == "SKILL.md" || Path(skill.path).parent_path().filename() == "skill";
+}
+
 std::optional<YAML::Node> parse_yaml(const Linting& linting, const Document& skill) {
     static const RE2 alias(R"([\s\[,]\*\w)", RE2::Latin1);
     if (auto text = *skill.frontmatter;
@@ -67,7 +72,7 @@ void check_entry(const Linting& linting, const Document& skill, const YAML::Node
             !close.empty() && !all[close[0]] && (key == "tools" || replace_all(to_lower(key), "_", "-") == close[0]);
         linting.flag(skill, line, "frontmatter", key, "an unknown key, which is ignored",
                      {close.empty() ? std::nullopt : std::optional(close[0]), is_certain});
-    } else if (key == "name" && value != folder_name(linting, skill)) {
+    } else if (key == "name" && value != folder_name(linting, skill) && !is_uninstalled(skill)) {
         linting.flag(skill, line, "frontmatter", value, "the name is not its folder's", {folder_name(linting, skill)});
     } else if (key == "name" && (value.size() > longest_name || !RE2::FullMatch(value, valid_name))) {
         linting.flag(skill, line, "frontmatter", value,
