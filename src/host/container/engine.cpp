@@ -65,7 +65,7 @@ Strings user_options(const MachineFacts& facts) {
 
 CKIT_DEFINE_TO_JSON(Container, name, image, running, status)
 
-std::string to_text(const std::vector<Container>& containers) {
+std::string table_of(const std::vector<Container>& containers) {
     std::string text;
     for (const Container& container : containers) {
         text += fmt::format("{:<32} {:<24} {}\n", container.name, container.status, container.image);

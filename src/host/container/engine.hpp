@@ -23,7 +23,7 @@ struct Container {
 void to_json(Json& json, const Container& container);
 
 /// A line for each.
-std::string to_text(const std::vector<Container>& containers);
+std::string table_of(const std::vector<Container>& containers);
 
 /// How an engine makes files that a container writes belong to the user.
 enum class UserMapping {

@@ -122,7 +122,7 @@ ContainerAnswer status(const Session& session, const NameArguments& arguments) {
 }
 
 std::string render_answer(const ContainerAnswer& answer) {
-    return answer.message + (answer.containers.empty() ? "" : "\n\n" + host::to_text(answer.containers));
+    return answer.message + (answer.containers.empty() ? "" : "\n\n" + host::table_of(answer.containers));
 }
 
 /// CK's own folder in the container. One that does not mount the tree keeps its own working folder.

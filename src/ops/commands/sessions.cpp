@@ -90,7 +90,7 @@ ContainerList containers(const Session& session, const NoArguments& /*arguments*
 }
 
 std::string render_containers(const ContainerList& list) {
-    return list.containers.empty() ? "no containers" : host::to_text(list.containers);
+    return list.containers.empty() ? "no containers" : host::table_of(list.containers);
 }
 
 Settings config(const Session& session, const NoArguments& /*arguments*/) {
