@@ -90,15 +90,16 @@ CKIT_INLINE bool is_normal(float value) {
 }
 
 CKIT_INLINE bool is_ordinary(float value, float denominator, float numerator) {
-    return (int{is_normal(value)} & int{is_moderate(denominator)} & int{is_moderate(numerator)}) != 0;
+    const int usual_numerator = int{numerator == 0} | (int{is_moderate(numerator)} & int{is_normal(value)});
+    return (usual_numerator & int{is_moderate(denominator)}) != 0;
 }
 
-Flagged<float> unscaled(float value, float /*denominator*/, float /*numerator*/) {
-    return {value, false};
+Flagged<float> unscaled(float value, float /*denominator*/, float numerator) {
+    return {numerator == 0 ? Ieee<float>::default_nan : value, false};
 }
 
 float with_quotients_sign(float quotient, float denominator, float numerator) {
-    return std::copysign(quotient, denominator * numerator);
+    return std::copysign(numerator == 0 ? 0 : quotient, denominator * numerator);
 }
 
 float last_step(float remainder, float reciprocal, float quotient) {

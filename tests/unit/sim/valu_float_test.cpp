@@ -170,13 +170,14 @@ TEST(VectorFloats, ShortcutsGiveTheBitsOfTheFullDefinitions) {
     std::vector<Operands> operands = random_operands(APFloat::IEEEsingle(), scaled(2048));
     for (std::size_t at = 0; at < operands.size(); ++at) {
         for (std::uint64_t& operand : operands[at]) {
-            const std::uint64_t moderate = (operand & 0x87ff'ffff) + 0x3800'0000;
+            const bool zero = &operand != &operands[at][1] && operand % 7 == 0;
+            const std::uint64_t moderate = zero ? operand & 0x8000'0000 : (operand & 0x87ff'ffff) + 0x3800'0000;
             const std::uint64_t number = operand & 0xbfff'ffff;
             operand = std::array{operand, moderate, number}[at / lane_count % 3];
         }
     }
     for (const char* body : {"v_min_f32 v0, v2, -v4", "v_max_f32 v0, |v2|, v4", "v_max3_f32 v0, v2, v4, v6",
-                             "v_div_scale_f32 v0, vcc, v2, v2, v4", "v_div_fixup_f32 v0, v2, v4, v6",
+                             "v_div_scale_f32 v0, vcc, v4, v4, v2", "v_div_fixup_f32 v0, v2, v4, v6",
                              "v_div_fmas_f32 v0, v2, v4, v6", "v_cvt_f32_f16 v0, v2", "v_cvt_f16_f32 v0, -v2"}) {
         for (const std::uint32_t mode : {0x3f0, 0x3c0, 0x3d0, 0x3e0}) {
             const auto direct = evaluate(body, operands, mode);
