@@ -54,21 +54,21 @@ CKIT_INLINE void route(const LaneRouting& routing, LaneMask with_source, const L
 }
 
 /// Makes a float of a source of that kind, as the denormal mode sees it. The result is `from` or `to`.
-CKIT_INLINE const Lanes& as_input(Kind kind, Mode mode, const Lanes& from, Lanes& to) {
+CKIT_INLINE const Lanes* as_input(Kind kind, Mode mode, const Lanes* from, Lanes& to) {
     const bool flush = (denormal_mode(mode, kind) & keeps_inputs) == 0;
     if (kind == Kind::f16) {
-        widen_halves(from, to);
+        widen_halves(*from, to);
         if (flush) {
             transform_floats(to, to, [](float value) { return flushed_f16(value); });
         }
     } else if (kind == Kind::bf16) {
-        transform(from, to, [](u32 code) { return bits_of(decode(formats::bf16, code)); });
+        transform(*from, to, [](u32 code) { return bits_of(decode(formats::bf16, code)); });
     } else if (kind == Kind::f32 && flush) {
-        transform_floats(from, to, [](float value) { return flushed(value); });
+        transform_floats(*from, to, [](float value) { return flushed(value); });
     } else {
         return from;
     }
-    return to;
+    return &to;
 }
 
 /// An f64 is two reads, so it is flushed when both are done.
@@ -99,7 +99,7 @@ CKIT_INLINE const Lanes& stage(const Wave& wave, const Instruction& instruction,
         transform(*lanes, spare, [read](u32 bits) { return read.apply(bits); });
         lanes = &spare;
     }
-    return as_input(read.kind, wave.mode, *lanes, spare);
+    return *as_input(read.kind, wave.mode, lanes, spare);
 }
 
 // The kernel
