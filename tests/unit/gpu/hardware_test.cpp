@@ -123,7 +123,7 @@ unsigned stated_conflicts(const LdsRule& rule, const Addresses& addresses, LaneM
 }
 
 TEST(Lds, AgreesWithTheStatedRuleOnRandomAddresses) {
-    std::mt19937_64 random(7);
+    std::mt19937_64 random(7); // NOLINT(bugprone-random-generator-seed): the test must repeat
     for (const Target& each : targets()) {
         for (const auto operation : {LdsOperation::read, LdsOperation::write}) {
             for (const unsigned bytes : {1, 2, 4, 8, 12, 16}) {

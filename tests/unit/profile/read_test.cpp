@@ -218,7 +218,7 @@ TEST_F(Read, AThreadTraceCountsOnceAndAtTheUsersOwnLine) {
 }
 
 TEST_F(Read, DamagedFilesAreReadOrRefusedButNeverCrash) {
-    std::mt19937 random(3);
+    std::mt19937 random(3); // NOLINT(bugprone-random-generator-seed): the test must repeat
     constexpr std::string_view marks = "\",;\n\r0-e.{}[]: ";
     unsigned refused = 0;
     for (int round = 0; round < 300; ++round) {
