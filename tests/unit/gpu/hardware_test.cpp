@@ -131,7 +131,7 @@ TEST(Lds, AgreesWithTheStatedRuleOnRandomAddresses) {
                 for (const unsigned spread : {8, 64, 512, 4096}) {
                     const Addresses addresses =
                         each_lane([&](unsigned) { return random() % spread * rule.alignment(); });
-                    const LaneMask active = random() | random();
+                    const LaneMask active = random();
                     EXPECT_EQ(lds_cost(rule, addresses, active).conflicts, stated_conflicts(rule, addresses, active));
                 }
             }
