@@ -24,9 +24,10 @@ const Handlers& handlers() {
     return all;
 }
 
-/// These helpers add a target for each source, which is most of a reading's work and nothing that one runs.
-bool is_lint_helper(std::string_view name) {
-    return contains(name, "clang_tidy") || contains(name, "cppcheck");
+/// Helpers that lint or embed files work on each source in turn. That is most of a reading's time, and gives nothing
+/// that one runs.
+bool is_skipped_helper(std::string_view name) {
+    return contains(name, "clang_tidy") || contains(name, "cppcheck") || name == "add_embed_library";
 }
 
 Strings range_of(const Strings& bounds) {
@@ -124,7 +125,8 @@ Path Interpreter::absolute(const std::string& path) const {
 }
 
 void Interpreter::count_step() {
-    if (++steps_ > max_steps || depth_ > max_depth) {
+    ++steps_;
+    if (steps_ > max_steps || depth_ > max_depth) {
         throw Error(Status::usage,
                     fmt::format("{}: the CMake code does not end within {} commands and {} levels", call_site(),
                                 with_commas(max_steps), max_depth),
@@ -244,7 +246,7 @@ Interpreter::Flow Interpreter::run_command(const Statement& statement) {
             handler->second(*this, arguments);
         }
     } else if (const auto procedure = procedures_.find(name); procedure != procedures_.end()) {
-        return is_lint_helper(name) ? Flow::next : call(procedure->second, arguments_of(statement));
+        return is_skipped_helper(name) ? Flow::next : call(procedure->second, arguments_of(statement));
     } else if (name == "return") {
         for (const std::string& variable : values_after(arguments_of(statement), "PROPAGATE", {})) {
             set_in_parent(variable, value(variable));

@@ -43,7 +43,7 @@ private:
 
     std::optional<std::string> fallback(std::size_t index) {
         const Parameter& parameter = interface_.parameters[index];
-        const auto usual = parameter.role != nullptr ? parameter.role->usual : std::nullopt;
+        auto usual = parameter.role != nullptr ? parameter.role->usual : std::nullopt;
         if (parameter.plays("stride") && parse_integer(parameter.preset.value_or("1")).value_or(1) > 0) {
             return packed_stride(parameter);
         }

@@ -194,6 +194,14 @@ bool Catalog::exists_under(const Entry& entry, const Enabling& enabling) {
 }
 
 Enabling Catalog::enabling(const Entry& entry) {
+    // Each trial is a reading, so the likely answer goes first: one switch that shares a word with the name.
+    for (const auto& [name, value] : project().switches) {
+        const auto is_shared = [&](const std::string& word) { return contains(entry.words, word); };
+        if (Enabling single{.switches = {std::pair{name, value}}};
+            std::ranges::any_of(vocabulary().words_of(name), is_shared) && exists_under(entry, single)) {
+            return single;
+        }
+    }
     // A source that is named for two families of GPUs is built only for a list that has both.
     std::vector<std::optional<std::string>> gpus{std::nullopt};
     for (const std::string& first : {std::string(), variables_["GPU_TARGETS"] + ";"}) {

@@ -135,8 +135,8 @@ Strings respell(Sentence& sentence, const std::deque<Entry>& entries) {
     Strings notices;
     std::vector<Token>& tokens = sentence.tokens;
     for (std::size_t index = 0; index < tokens.size(); ++index) {
-        const std::string word = sentence.word(index);
-        const std::string next = sentence.word(index + 1);
+        const std::string& word = sentence.word(index);
+        const std::string& next = sentence.word(index + 1);
         if (!word.empty() && word != "a" && !next.empty() && known.contains(word + next) &&
             !(known.contains(word) && known.contains(next))) {
             tokens[index] = {TokenType::word, tokens[index].text + " " + tokens[index + 1].text, word + next};
@@ -213,9 +213,9 @@ std::vector<Reading> rank(const std::deque<Entry>& entries, const Sentence& sent
     std::size_t untyped = 0;
     for (std::size_t index = 0; index < readings.size(); ++index) {
         Reading& reading = readings[index];
-        if ((index < max_refined || reading.entry->words.empty() ||
-             (!has_data_type(reading) && ++untyped <= max_refined / 2)) &&
-            !reading.sentence.unused().empty()) {
+        const bool is_spared = index >= max_refined && !has_data_type(reading) && untyped < max_refined / 2;
+        untyped += is_spared ? 1 : 0;
+        if ((index < max_refined || is_spared || reading.entry->words.empty()) && !reading.sentence.unused().empty()) {
             refine(reading);
             price_reading(reading, intent, in_names);
         }

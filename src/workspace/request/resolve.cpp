@@ -81,27 +81,25 @@ private:
     /// A word of the text that is a target's whole name settles the request. A name that is also a plain word, such
     /// as "transpose" or "check", does so only when it is all of the text.
     std::optional<Reading> read_exact_name() {
-        Strings words = split(text_, " \t\r\n,\"'`");
+        const Strings words = split(text_, "  \t\r\n,\"'`");
         for (std::size_t index = 0; index < words.size(); ++index) {
             const std::string name = Path(words[index]).filename();
             const bool is_identifier = contains(name, "_") && !contains(name, "=");
             const bool is_profiler = contains(to_lower(name), "profiler");
-            if (is_identifier && entry_labelled(name) == nullptr && index < 4 && name.size() > 8) {
+            // Shorter ones, such as h_k and ck_tile, are not worth a search among the targets that need other options.
+            constexpr std::size_t shortest_name = 9;
+            if (is_identifier && name.size() >= shortest_name && entry_labelled(name) == nullptr) {
                 catalog_.widen();
             }
             const Entry* entry = is_identifier || is_profiler || words.size() == 1 ? entry_labelled(name) : nullptr;
             if (entry != nullptr && is_profiler) {
-                entry = profiler_entry(*entry, words_from(words, index + 1));
+                entry = profiler_entry(*entry, {words.begin() + static_cast<std::ptrdiff_t>(index) + 1, words.end()});
             }
             if (entry != nullptr) {
                 return read_rest(*entry, words[index]);
             }
         }
         return std::nullopt;
-    }
-
-    static Strings words_from(const Strings& words, std::size_t first) {
-        return {words.begin() + static_cast<std::ptrdiff_t>(first), words.end()};
     }
 
     /// The operation that the user's own arguments start with, or that a whole command line in the text does. Null
@@ -239,13 +237,11 @@ private:
         for (const auto& [index, value] : binding.values) {
             const Parameter& parameter = binding.interface.parameters[index];
             const auto choice = std::ranges::find(parameter.choices, value, &Choice::value);
-            const bool is_type = parameter.plays("data_type") && choice != parameter.choices.end();
-            for (const std::string& type :
-                 vocabulary().data_types_in(is_type                                ? choice->meaning
-                                            : parameter.spelling == Spelling::bare ? parameter.name
-                                                                                   : "")) {
-                types.insert(type);
+            std::string said = parameter.spelling == Spelling::bare ? parameter.name : "";
+            if (parameter.plays("data_type") && choice != parameter.choices.end()) {
+                said = choice->meaning;
             }
+            std::ranges::move(vocabulary().data_types_in(said), std::inserter(types, types.end()));
         }
         return {types.begin(), types.end()};
     }

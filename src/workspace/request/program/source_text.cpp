@@ -122,7 +122,10 @@ std::multimap<std::string, Definition> definitions_in(std::string_view text) {
             start = at + 1;
         } else if (c == '{') {
             ++depth;
-        } else if ((c == '}' && (depth == 0 || --depth == 0)) || (c == ';' && depth == 0)) {
+        } else if (c == '}' && depth > 1) {
+            --depth;
+        } else if (c == '}' || (c == ';' && depth == 0)) {
+            depth = 0;
             note_definition(text.substr(start, at + 1 - start), definitions);
             start = at + 1;
         }
