@@ -107,7 +107,7 @@ std::optional<std::string> WrongValues::describe_extent() const {
     if (!count_ || !percent_) {
         return std::nullopt;
     }
-    const std::string share = fmt::format("{} wrong ({:.3g}%)", count_of(*count_, "value"), *percent_);
+    std::string share = fmt::format("{} wrong ({:.3g}%)", count_of(*count_, "value"), *percent_);
     if (*percent_ >= 100 * nearly_all) {
         return share + ", so all rows: a layout or stride, or a K that the tile does not divide";
     }
@@ -131,7 +131,7 @@ std::optional<std::string> WrongValues::describe_place() const {
     if (row > 0 && column == 0 && fills(count, (rows_ - row) * columns_)) {
         return fmt::format("a tile edge: rows {} to {}; M = {} needs padding", row, rows_ - 1, rows_);
     }
-    const std::string place = fmt::format("the first is at row {}, column {} of {} x {}", row, column, rows_, columns_);
+    std::string place = fmt::format("the first is at row {}, column {} of {} x {}", row, column, rows_, columns_);
     if (row == 1 && column == 0 && columns_ % 16 != 0) {
         return place + ", just past the first row's end: a tile edge whose stores spill into the next row";
     }

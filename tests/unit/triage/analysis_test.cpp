@@ -45,7 +45,7 @@ TEST(Scanner, ReadsANoBreakSpaceAsASpace) {
 
 TEST(Scanner, ChunksMayEndAnywhere) {
     const std::string log = "a\r\n\x1b[1mx\x1b[0m1\n\n\xff x2\nx3";
-    std::mt19937 random(1);
+    std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): a failure must repeat
     for (int round = 0; round < 50; ++round) {
         Strings chunks;
         for (std::size_t at = 0; at < log.size(); at += chunks.back().size()) {
@@ -71,15 +71,17 @@ TEST(Files, WhatIsNotAPlainLogIsRefused) {
 }
 
 std::string template_error(const std::string& header, std::string_view between) {
+    const std::string block_note = "/ck/include/ck_tile/ops/kernel.hpp:9:1: note: in instantiation of template class "
+                                   "'ck_tile::Block<ck_tile::tuple<int, int>, 96, 64, 256>' requested here";
+    const std::string launch_note = "/work/gemm.cpp:40:7: note: in instantiation of function template specialization "
+                                    "'ck_tile::launch<ck_tile::TileGemmShape<ck_tile::sequence<96, 128, 32>, "
+                                    "ck_tile::sequence<2, 2, 1>, ck_tile::sequence<32, 32, 8>>>' requested here";
     const Strings lines = {
         "In file included from /work/gemm.cpp:2:",
         header + ":5:19: error: static assertion failed due to requirement '96 % 64 == 0': wrong!",
         "    5 |     static_assert(Rows % Step == 0, \"wrong!\");",
-        "/ck/include/ck_tile/ops/kernel.hpp:9:1: note: in instantiation of template class "
-        "'ck_tile::Block<ck_tile::tuple<int, int>, 96, 64, 256>' requested here",
-        "/work/gemm.cpp:40:7: note: in instantiation of function template specialization "
-        "'ck_tile::launch<ck_tile::TileGemmShape<ck_tile::sequence<96, 128, 32>, ck_tile::sequence<2, 2, 1>, "
-        "ck_tile::sequence<32, 32, 8>>>' requested here",
+        block_note,
+        launch_note,
         "   40 |     launch<Shape>();",
         "/work/gemm.cpp:90:3: note: in instantiation of function template specialization 'run<float>' requested here",
         header + ":5:31: note: expression evaluates to '32 == 0'",
