@@ -30,13 +30,17 @@ cases:
   - name: aiter-notices
     category: benign-noise
     strength: harmless
-    symptom: aiter or the driver printed a notice
+    symptom: a library or the driver printed a notice
     evidence:
       - 'type hints mismatch, override to|NUMA balancing is enabled|not found tuned config|\[fused_moe\] using default'
       - 'amdgpu\.ids: No such file|ROCTracer produced duplicate flow'
+      - '\[fused_moe\] using \w+ (default )?for|Failed to import from (amdsmi|vllm\._rocm_C) with ModuleNotFound|MIOpen\(\w+\): Warning .*(File is unreadable|Missing system database|IsEnoughWorkspace)'
     cause: These report a default or a setting. An untuned shape runs correctly, if not at its best speed.
     fix: Nothing needs doing.
-    sources: https://github.com/ROCm/aiter/issues/454
+    sources:
+      - https://github.com/ROCm/aiter/issues/454
+      - https://github.com/ROCm/aiter/issues/354
+      - https://github.com/vllm-project/vllm/pull/28428
     example: "[aiter] type hints mismatch, override to --> topk_softmax(arg0: torch.Tensor) -> None"
 
   - name: module-built-on-first-use
@@ -68,7 +72,7 @@ cases:
     category: benign-noise
     strength: harmless
     symptom: the compiler warned, and went on
-    evidence: 'warning: (argument unused during compilation|loop not unrolled|failed to meet occupancy target|.*__AMDGCN_WAVEFRONT_SIZE)|\d warnings? generated'
+    evidence: '(:\d+|clang\S*): warning: |warning: (loop not unrolled|.*failed to meet occupancy target)|\d warnings? generated'
     cause: CK's templates set off many warnings, and each is repeated for every GPU target.
     fix: Nothing needs doing.
     sources: https://github.com/alpaka-group/mallocMC/issues/305

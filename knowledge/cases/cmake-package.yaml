@@ -52,3 +52,17 @@ cases:
     fix: Configure a new build folder with -DCMAKE_PREFIX_PATH=/opt/rocm and ROCm's own compiler; `ckit doctor` shows what is here.
     sources: https://github.com/ROCm/TheRock/issues/3693
     example: "  Failed to find ROCm root directory."
+
+  - name: compiler-not-usable
+    category: cmake-package
+    strength: weak
+    symptom: CMake finds no compiler that works
+    evidence:
+      - 'is not a full path|is not able to compile a simple test program|No CMAKE_\w+_COMPILER could be found'
+      - 'CMake Error at .*CMake(Determine|Test)HIPCompiler|Could not find compiler set in environment variable'
+    cause: The compiler that the build names is not installed there, or lacks its device libraries or a C++ library.
+    fix: Configure a new build folder with -DCMAKE_CXX_COMPILER=/opt/rocm/llvm/bin/clang++; `ckit doctor` shows what is here.
+    sources:
+      - https://github.com/ROCm/rpp/issues/374
+      - https://github.com/xuhuisheng/rocm-build/issues/6
+    example: "  is not a full path and was not found in the PATH."

@@ -11,19 +11,23 @@ cases:
       - '(?i)(error|assert|what\(\)).*((larger|greater|more) than (2 ?Gi?B|2\^31|2\*\*31|INT(32)?_MAX|2147483647)|(2 ?Gi?B|int32|32.bit) (limit|index))'
       - 'Assertion .*numeric_limits<(ck(_tile)?::)?(index_t|int32_t|int)>::max'
       - '(?i)runtime error: signed integer overflow|(cannot be converted to|does not fit in(to)?) (type )?(int(32)?(_t)?|32.bit)|canUse32BitIndexMath|must fit in(to)? 32.bit'
+    unless: 'no matching kernel found.*If KV cache exceeds' # aiter adds this hint whatever the size
     cause: CK's index_t is 32 bits, and a buffer instruction reaches 2 GiB. Without such a check the result is a fault or silent zeros.
     fix: Split the tensor, use larger pages for a KV cache, or move to a CK that adds this stride to the pointer as long_index_t.
     sources:
       - https://github.com/ROCm/aiter/issues/2608
       - https://github.com/ROCm/composable_kernel/issues/3722
       - https://github.com/ROCm/composable_kernel/pull/3615
+      - https://github.com/ROCm/aiter/issues/5160
     example: "descriptor.hpp:88:31: runtime error: signed integer overflow: 70000 * 70000 cannot be represented in type 'int'"
 
   - name: size-wrapped-negative
     category: index-overflow
     strength: general
     symptom: a size has wrapped around to a negative number
-    evidence: '(?i)(negative dimension|invalid (size|shape|length|stride)|allocate)\D{0,20}-[12]?\d{9}\b|allocate 1(844674\d{13}|7179869\d{3})'
+    evidence:
+      - '(?i)(negative dimension|invalid (size|shape|length|stride)|allocate)\D{0,20}-[12]?\d{9}\b|allocate 1(844674\d{13}|7179869\d{3})'
+      - '(?i)(error|assert).*(\b(size|value|numel|dimension|length|offset|stride)\W+-[12]\d{9}\b|integer out of range|size calculation overflowed)'
     cause: A product of sizes passed 2^31 in a 32-bit variable.
     fix: Compute the product in long_index_t, casting before the multiplication, or split the batch.
     sources:

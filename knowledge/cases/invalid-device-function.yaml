@@ -7,6 +7,7 @@ cases:
       - '(?i)invalid device function|hipErrorInvalidDeviceFunction'
       - '(?i)no kernel image is available|hipErrorNoBinaryForGpu'
       - '(?i)Unable to find code object for all current devices|No compatible code objects? found'
+      - 'Undefined __global__ function|Fail to find compatible kernel|No device code available for'
     cause: >
       The program was compiled for other GPUs. A build that detects its targets does this when it sees no GPU, as in
       `docker build`.
@@ -16,6 +17,8 @@ cases:
     sources:
       - https://github.com/ROCm/composable_kernel/issues/1436
       - https://github.com/ROCm/TransformerEngine/issues/74
+      - https://github.com/ROCm/rocFFT/issues/267
+      - https://github.com/ROCm/hipCaffe/issues/3
     example: "  what():  HIP runtime error: invalid device function. hip_check_error.hpp: 18"
 
   - name: code-object-refused

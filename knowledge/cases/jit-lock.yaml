@@ -41,13 +41,16 @@ cases:
     category: jit-lock
     strength: weak
     symptom: a process was stopped while it waited for a JIT lock
-    evidence: 'file_baton\.py\W.*\b(wait|release)\b|wait \(\S*file_baton\.py|\bbaton\.wait\(\)|(?i:(timeout|timed out).*(baton|file.?lock|lock_module|build lock|acquir.* lock)|stale (jit |build )?lock( file)? (at|found|detected))|FileNotFoundError.*/(lock_module\w*|build/lock)\b'
+    evidence:
+      - 'file_baton\.py\W.*\b(wait|release)\b|wait \(\S*file_baton\.py|\bbaton\.wait\(\)|(?i:(timeout|timed out).*(baton|file.?lock|lock_module|build lock|acquir.* lock)|stale (jit |build )?lock( file)? (at|found|detected))|FileNotFoundError.*/(lock_module\w*|build/lock)\b'
+      - '(?i)(leftover|left-over|stale) lock files?\b|extension.s lock file|file lock .* could not be acquired'
     unless: 'broke stale lock'
     cause: The lock is a plain file, which stays behind when its holder is killed.
     fix: If no compiler is running, delete the lock files in aiter/jit/build or ~/.cache/torch_extensions.
     sources:
       - https://github.com/ROCm/aiter/pull/5269
       - https://github.com/ModelCloud/GPTQModel/issues/3015
+      - https://github.com/openvinotoolkit/nncf/pull/1708
     example: '  File "/venv/torch/utils/file_baton.py", line 42, in wait'
 
   - name: lock-released

@@ -32,9 +32,32 @@ cases:
       - '(?i)(3rdparty|third.?party|csrc|external)/composable_?kernel\S* ?.{0,30}(No such file|is missing|not found|does not exist|is empty)'
       - '(?i)CK is needed by aiter|(error|fatal).*(git submodule update|clone --recursive|submodule.*composable_?kernel)|Did you run .git submodule'
       - '(?i)No (url|submodule mapping) found .*composable_?kernel|Could not find any of CMakeLists.* in .*composable_?kernel'
+      - 'Failed to (clone|recurse into submodule path) .*composable_?kernel|(Unable to checkout|Fetched in submodule path).*composable_?kernel'
     cause: The submodule was not checked out, so its generators and headers are missing.
     fix: git submodule sync && git submodule update --init --recursive
     sources:
       - https://github.com/microsoft/BitBLAS/issues/278
       - https://github.com/ROCm/aiter/blob/e4048607a5/setup.py
     example: "python3: can't open file '/src/csrc/composable_kernel/example/ck_tile/01_fmha/generate.py': [Errno 2]"
+
+  - name: submodule-folder-empty
+    category: missing-submodule
+    symptom: CMake is sent into a folder with no sources
+    evidence: 'does not contain a CMakeLists\.txt file|which is not an existing directory|Cannot find source file'
+    with: '(?i)(3rdparty|third.?party|extern(al)?|submodules?)/'
+    cause: The folder is a submodule that was not checked out.
+    fix: git submodule sync && git submodule update --init --recursive
+    sources: https://github.com/pytorch/pytorch/issues/22254
+    example: |
+      /src/third_party/composable_kernel
+      does not contain a CMakeLists.txt file.
+
+  - name: ck-paths-too-long
+    category: missing-submodule
+    strength: certain
+    symptom: git cannot check CK out
+    evidence: '(unable to create file|cannot create directory).*(tensor_operation_instance|composable_?kernel).*Filename too long'
+    cause: The paths of CK's instances pass Windows' limit of 260 characters.
+    fix: git config --global core.longpaths true, then check the submodule out again.
+    sources: https://github.com/facebookresearch/xformers/issues/605
+    example: "error: unable to create file library/src/tensor_operation_instance/gpu/gemm/a.cpp: Filename too long"

@@ -11,6 +11,7 @@ cases:
       - '(?i)(assert|^E  ).*(isnan|\bnan\b)|(has|is|any)_?nan\S{0,12} ?[:=] ?(tensor\()?true|nan_?count ?[:=] ?[1-9]'
       - '\[ *-?nan, +-?nan|tensor\(\[* *-?nan\b|nan location mismatch|nan, +nan, +nan'
       - '(?i)(error|fail).*\b(nans?|non-finite)\b|(^E  |Error).*isfinite'
+      - '(?i)(\b|_)nans?(_count)? ?[:=] ?(true|[1-9])|\bfinite ?[:=] ?false|(norm|grad\w*|out(put)?|results?|logits)( is|:| ?=) ?-?nans?\b|non.?finite (number|value)s? (found|detected|in)'
     with: '(?i)fmha|flash.?att|\bmha|attention|seqlen'
     cause: >
       A row with no keys (an empty sequence, or one that is wholly masked) gives exp(-inf - -inf), or a pipeline that
@@ -19,6 +20,7 @@ cases:
     sources:
       - https://github.com/ROCm/composable_kernel/commit/770d2b77253b5bfbcc794d4133e7ecada63cdd44
       - https://github.com/ROCm/composable_kernel/commit/1da802bdf2cc56defeaacf73c63461fe3c4cf692
+      - https://github.com/Dao-AILab/flash-attention/issues/334
     example: "fmha_fwd_d256_fp16_groupOUT Error: Incorrect results!        out[0] != ref[0]: -nan != 0"
 
   - name: nan-in-output
@@ -32,6 +34,7 @@ cases:
     sources:
       - https://github.com/ROCm/composable_kernel/commit/ac9595a9f118a023e248eaffcfa5c324f36fd081
       - https://github.com/warpfront/hipfire/pull/575
+      - https://github.com/ROCm/aiter/issues/4032
     example: "Greatest absolute difference: nan at index (3, 17) (up to 0.01 allowed)"
 
   - name: few-values-wrong
@@ -76,7 +79,11 @@ cases:
       - '(?i)(AssertionError|^E  +assert|FAIL).*(\bdiff\b|_diff|mismatch|tolerance|[ar]tol|not close|cos(ine)?.?sim|err(or)?.?ratio|accuracy)'
       - 'checkAllclose.*failed|(^E|AssertionError).*(allclose|assert_close|\.abs\(\)\.max\(\))'
       - '(?i)\b(verification|validation|accuracy (check|test)|correctness (check|test)) (has )?failed|\b(results?|outputs?) (mismatch|(do|does) not match)'
+      - 'Convolution( \w+)? (Failed|FAILED): \d|Error beyond tolerance|Mismatch at \d+:|Gpu data is all zeros|Comparison FAILED|elements (differ|mismatch)'
     cause: A kernel is wrong for this shape, the weights are not in the shuffled layout that it expects, or the tolerance is too tight for the type.
     fix: Find the smallest shape that fails, compare with another back end, and run it under `ckit check`.
-    sources: https://github.com/ROCm/aiter/blob/e4048607a5/aiter/test_common.py
+    sources:
+      - https://github.com/ROCm/aiter/blob/e4048607a5/aiter/test_common.py
+      - https://github.com/ROCm/MIOpen/issues/743
+      - https://github.com/ROCm/rocm-libraries/pull/1748
     example: "AssertionError: Tensor-likes are not close!"

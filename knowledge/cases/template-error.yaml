@@ -66,3 +66,17 @@ cases:
     fix: Compare the use with the declaration in the CK that is on the include path.
     sources: https://github.com/ROCm/composable_kernel/issues/1641
     example: "gemm.cpp:21:7: error: too few template arguments for class template 'TileGemmTraits'"
+
+  - name: error-inside-ck-template
+    category: template-error
+    strength: weak
+    symptom: a template in CK's headers does not compile with these parameters
+    evidence:
+      - '\bck(_tile)?/\S+:\d+:\d+: error: (no matching|no viable|call to|ambiguous|invalid operands|(division|remainder) by zero|constexpr (variable|if)|non-type template|excess elements|cannot initialize|no (member|type) named .*<)'
+      - 'error: (no matching|no viable|invalid operands|incomplete type|no (member|type) named).*\bck(_tile)?::[\w:]+<'
+    cause: The tile, the waves and the vector widths give a length of 0, or two distributions that do not agree.
+    fix: Go back to parameters that compile and change one at a time; `ckit explore gemm` checks a tile without compiling.
+    sources:
+      - https://github.com/ROCm/composable_kernel/issues/1964
+      - https://github.com/ROCm/composable_kernel/issues/2271
+    example: "include/ck_tile/ops/policy.hpp:151:39: error: division by zero is undefined [-Werror,-Wdivision-by-zero]"

@@ -48,6 +48,7 @@ cases:
       - '(?i)(wrong!|error|what\(\)).*(does )?not support this (\w+ )?problem'
       - 'The runtime parameters (seems |are )?not supported'
       - '(?i)error.*IsSupportedArgument'
+      - 'wrong! \w+ has invalid setting|(?i:what\(\).*(arguments? (is |are )?not supported|without supported instances))'
     cause: >
       Mostly M, N or K is not a multiple of the instance's tile or vector width. A split for tensor parallelism often
       makes it so.
@@ -97,9 +98,13 @@ cases:
       - '(?i)(error|what\(\)).*(\bkernel\b.{0,40}not found|(cannot|could not|can.t) (find|get) .{0,30}(kernel|instance)|No (solver|kernel) (found|available)|not a multiple of)'
       - '(?i)Data type is not supported by this operation|this data_type & layout is not implemented'
       - '(?i)\bno (device |suitable )?(\w+ )?instances? (is |was )?(found|available)|\bfound 0 instances'
+      - '(?i)(\w+error|what\(\)):.*\b(unsupported|not support(ed|s)?|only supports?)\b.*(\b(gqa|dropout|bias|mask|activation|contiguous|dim|dimension|size|layouts?|scal(e|ing))\b|_(size|dim|ratio|heads|dtype)\b|float(16|32|8))'
+      - '(?i)(error|what\(\)).*(not found in .*lookup table|is currently not supported in \w*gemm|Expected \w*stride\w* ==|must have contiguous last dim)'
     cause: Instances are compiled for a fixed list of types, layouts and tiles, and this call is not on it.
     fix: Convert the tensors to a listed type, or add the instance. Check that DTYPES did not leave it out of the build.
-    sources: https://github.com/ROCm/aiter/tree/e4048607a5/csrc
+    sources:
+      - https://github.com/ROCm/aiter/tree/e4048607a5/csrc
+      - https://github.com/ROCm/flash-attention/issues/54
     example: "RuntimeError: Unsupported scales/output dtype!"
 
   - name: instance-skipped
@@ -112,3 +117,15 @@ cases:
     fix: Run again with CK_LOGGING=1 and triage that log, which then names the condition.
     sources: https://github.com/ROCm/composable_kernel/tree/8e22e1ae3/example/01_gemm
     example: "DeviceGemm_Xdl_CShuffle<Default, 256, 256, 128, 32> does not support this problem"
+
+  - name: no-attention-back-end
+    category: unsupported-arguments
+    strength: weak
+    symptom: no attention back end accepts these inputs
+    evidence: 'No operator found for \Wmemory_efficient_attention|\Wck\w*\W is not supported because|No available kernel\. +Aborting|No (fused attention|dot product attention) (backend|kernel|support)'
+    cause: Each back end refused the type, head size, mask or GPU, and the lines nearby give each one's reason. CK's take fp16 and bf16.
+    fix: Change what the reason names, or allow the plain (math) back end.
+    sources:
+      - https://github.com/pytorch/pytorch/issues/136758
+      - https://github.com/pytorch/pytorch/issues/138864
+    example: "RuntimeError: No available kernel. Aborting execution."

@@ -7,7 +7,7 @@ cases:
     evidence:
       - 'CK_(TILE_)?BUFFER_RESOURCE_3RD_DWORD\W{1,3}( was not declared|$|;)'
       - 'undeclared identifier \W{1,3}CK_(TILE_)?BUFFER_RESOURCE_3RD_DWORD'
-      - '(?i)(error|failed): .*(only one target architecture can be defined|need to define (only )?one GPU target)'
+      - '(?i)(error|failed):.*(only one target architecture can be defined|need to define (only )?one GPU target)'
       - '(?i)error: (static.assert(ion)? failed.*)?\W*(unsupported|unknown|unrecognized) (gpu|gfx|amdgpu|device arch|target arch|arch)'
     cause: >
       CK picks its buffer descriptor and instructions from lists of GPU macros, and this CK does not list the GPU
@@ -37,6 +37,7 @@ cases:
       - 'error: (invalid instruction|instruction requires (a GPU feature|wavesize)|\w+ modifier is not supported on this GPU)'
       - 'Cannot select: (intrinsic %llvm\.amdgcn|.*AMDGPUISD)|error: .*(not supported|unsupported|not available) (on|for) (this )?(GPU|subtarget|target|GFX\d)'
       - 'Illegal instruction detected: Invalid dpp_ctrl'
+      - 'error: (directive|instruction|\w+ modifier) requires gfx'
     cause: >
       Code written for one family, mostly CK Tile's gfx9 inline assembly, is being compiled for another. A list of
       targets that mixes CDNA and RDNA does this. CK Tile's assembly also fails like this without optimisation.
@@ -56,6 +57,7 @@ cases:
       - '(KeyError:|error: use of undeclared identifier) \Wgfx\d'
       - '(?i)One of GPU archs of .* is invalid or not supported'
       - '(?i)(unknown|unsupported) (GPU architecture|gfx\b|arch(itecture)?:? \W?gfx)|(error|exception).*gfx\d\w+.{0,40}(not supported|unsupported)'
+      - '(?i)\bonly supports? (AMD |Instinct )*(MI ?\d|RX ?\d|CDNA|RDNA)|Cannot find a supported arch|\bgfx\d\w+ (\(.*\) )?is (invalid or )?not supported by|(error|exception).*(requires?|only available on) \W?(gfx\d|MI\d|CDNA)'
     cause: >
       The GPU is missing from a table in aiter, flash-attention or their caller. Where the message blames rocminfo,
       rocminfo did work: the look-up of its answer failed.
@@ -63,6 +65,8 @@ cases:
     sources:
       - https://github.com/ROCm/aiter/issues/1552
       - https://github.com/ROCm/aiter/pull/1134
+      - https://github.com/ROCm/flash-attention/issues/93
+      - https://github.com/ROCm/TheRock/pull/1037
     example: "AssertionError: One of GPU archs of ['gfx1031'] is invalid or not supported"
 
   - name: gpu-unknown-to-compiler

@@ -37,9 +37,13 @@ cases:
       - '\Whip/hip_(fp[468]|bf16|ext_ocp)\.h\W{1,3} file not found'
       - 'error: no member named \W\w+\W in \W(hipDeviceProp_t|hipPointerAttribute_t)'
       - '(?i)error.*requires? (at least )?(ROCm|HIP) (version )?(>=? ?)?\d|cannot find ROCm device library for ABI'
-    cause: The code was written for another ROCm release than the one that compiles it.
-    fix: Check out the CK tag of your release (rocm-X.Y.Z), or move to the ROCm that the project names.
-    sources: https://github.com/ROCm/aiter/issues/2864
+      - 'error: (no (member|type) named \W\w+\W in namespace \W(at|c10|torch)\b|(use of undeclared identifier|unknown type name) \W(hip[A-Z]|__hip_))'
+      - '(AttributeError: module|ImportError: cannot import name \S+ from) \W(torch|triton)\b'
+    cause: The code was written for another release of ROCm or PyTorch than the installed one.
+    fix: Check out the CK tag of your release (rocm-X.Y.Z), or move to the ROCm and PyTorch that the project names.
+    sources:
+      - https://github.com/ROCm/aiter/issues/2864
+      - https://github.com/ROCm/aiter/issues/1395
     example: "io.hpp:5:3: error: use of undeclared identifier '__builtin_amdgcn_make_buffer_rsrc'"
 
   - name: compiler-flag-refused
@@ -90,16 +94,19 @@ cases:
   - name: modules-of-two-builds
     category: version-mismatch
     strength: general
-    symptom: aiter's Python code and its compiled modules do not fit together
+    symptom: a caller, a kernel library and its compiled modules do not fit together
     evidence:
       - 'TypeError: \w+\(\): incompatible function arguments'
-      - '(ImportError: cannot import name \S+ from|AttributeError: module) \Waiter'
-    with: 'aiter'
-    cause: The modules come from different builds, with another pybind11 or another commit, or the caller expects another aiter.
-    fix: Install the aiter that the caller pins, with the pybind11 of its wheel, and rebuild with AITER_REBUILD=1.
+      - '(ImportError: cannot import name \S+ from|AttributeError: module) \W(aiter|flash_attn|flydsl)'
+      - 'TypeError: \S+\(\) (got an unexpected keyword argument|takes .* positional arguments? but|missing \d+ required positional)'
+      - '_OpNamespace\W+\w+\W object has no attribute|expected at most \d+ argument\(s\) but received|No module named \Waiter\.ops\.'
+    with: '(?i)aiter|flash_?att|flydsl|\b(varlen_|mha_|fmha_)'
+    cause: The modules come from different builds, with another pybind11 or another commit, or the caller expects another release.
+    fix: Install the aiter or flash-attn that the caller pins, with the pybind11 of its wheel. Rebuild aiter with AITER_REBUILD=1.
     sources:
       - https://github.com/ROCm/aiter/issues/4770
       - https://github.com/ROCm/aiter/issues/4822
+      - https://github.com/axolotl-ai-cloud/axolotl/issues/514
     example: |
       TypeError: fmha_fwd(): incompatible function arguments. The following argument types are supported:
           1. (q: aiter_tensor_t) -> None
@@ -120,8 +127,19 @@ cases:
     category: version-mismatch
     strength: weak
     symptom: a library lacks a symbol that was there when it was built
-    evidence: '(ImportError|OSError|symbol lookup error).*undefined symbol|(?i:(compiled|built) (with|against|for) (a )?(different|incompatible)|(ABI|ROCm version|HIP version) mismatch)'
+    evidence:
+      - '(ImportError|OSError|symbol lookup error).*undefined symbol|(?i:(compiled|built) (with|against|for) (a )?(different|incompatible)|(ABI|ROCm version|HIP version) mismatch)'
+      - '(?i)error.*\b(rocm|hip|aiter|flydsl|triton|torch|flash.attn)\b.*(version.*(mismatch|incompatible|not compatible|too old|is required)|(>=|or (later|newer|higher)).*(required|found|got))|error.*unsupported \W?\w+\W? version'
     cause: It is loaded with other versions of its dependencies than it was built with.
     fix: Find the symbol's library with `c++filt` and `ldd`, and rebuild against the installed one.
     sources: https://github.com/ROCm/rocm-cli/issues/257
     example: "ImportError: _C.abi3.so: undefined symbol: hipblasLtMatmulAlgoGetHeuristic"
+
+  - name: standard-library-too-new
+    category: version-mismatch
+    symptom: the host's C++ library does not compile as device code
+    evidence: 'reference to __host__ function \W(__glibcxx_assert_fail|__throw_\w+)'
+    cause: GCC 15's libstdc++ turns its assertions on, and they call a function that only the host has.
+    fix: Point clang at an older GCC with --gcc-install-dir, or compile with -D_GLIBCXX_NO_ASSERTIONS.
+    sources: https://github.com/ROCm/composable_kernel/issues/2887
+    example: "array:210:2: error: reference to __host__ function '__glibcxx_assert_fail' in __host__ __device__ function"
