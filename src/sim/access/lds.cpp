@@ -15,13 +15,29 @@ const Lanes& data_of(const Wave& wave, const Instruction& instruction) {
     return wave.vector[instruction.sources[source::data].value];
 }
 
+/// The first store after a load waits until the other waves have caught up. On hardware they run almost in step, and
+/// CK's FMHA with dropout counts on their having read the old contents by then, with no barrier.
+CKIT_INLINE bool is_put_off(Wave& wave, const Instruction& instruction) {
+    if (instruction.has(loads)) {
+        wave.gave_way = false;
+        return false;
+    }
+    return wave.gives_way();
+}
+
 CKIT_INLINE void access_one(Wave& wave, const Instruction& instruction) {
+    if (is_put_off(wave, instruction)) {
+        return;
+    }
     request_of(wave, instruction, Space::lds).near(instruction.immediate, address_of(wave, instruction));
 }
 
 /// Two accesses, whose offsets count elements or, with a stride of 64, rows of 64 elements.
 template <unsigned stride>
 CKIT_INLINE void access_two(Wave& wave, const Instruction& instruction) {
+    if (is_put_off(wave, instruction)) {
+        return;
+    }
     Request request = request_of(wave, instruction, Space::lds);
     const unsigned registers = request.transfer->registers();
     const unsigned step = stride * request.transfer->bytes;
@@ -90,6 +106,7 @@ template <unsigned bits>
 CKIT_INLINE void read_transposed(Wave& wave, const Instruction& instruction) {
     constexpr unsigned registers = bits == 6 ? 3 : 2;
     constexpr unsigned per_lane = 32 * registers / bits;
+    wave.gave_way = false;
     Lanes read[registers] = {};
     Request request = request_of(wave, instruction, Space::lds);
     request.result = read;

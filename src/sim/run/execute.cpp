@@ -9,7 +9,9 @@ namespace {
 using State = Wave::State;
 
 void step_observed(Wave& wave, const Instruction& instruction) {
-    if (instruction.has(to_lds) && wave.gives_way()) {
+    const bool stores_to_lds =
+        instruction.category == Category::lds && instruction.has(stores) && !instruction.has(loads);
+    if ((stores_to_lds || instruction.has(to_lds)) && wave.gives_way()) {
         return;
     }
     const auto observers = wave.group->observers;

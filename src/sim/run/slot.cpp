@@ -59,6 +59,7 @@ void Slot::begin(std::uint64_t workgroup_number, std::span<const std::shared_ptr
     group_.waves = std::span(waves_).first(wave_count(size));
     for (Wave& wave : group_.waves) {
         start_.apply(wave, size);
+        wave.gave_way = false;
     }
     std::ranges::fill(std::as_writable_bytes(std::span(lds_)), std::byte{});
     if (!states_seen_.empty()) {

@@ -37,6 +37,20 @@ TEST(Scheduler, LetsAWaveWaitForALaterOne) {
     EXPECT_EQ(machine.v(1)[0], 1U);
 }
 
+TEST(Scheduler, LetsAllWavesReadLdsBeforeOneOverwritesIt) {
+    Machine machine;
+    machine.waves = 4;
+    machine.lds.assign(4, 1);
+    const auto memory = machine.upload<unsigned>(0, {0});
+    machine.run(R"(
+        ds_read_u8 v1, v0
+        s_waitcnt lgkmcnt(0)
+        ds_write_b8 v0, v0
+        global_atomic_add v0, v1, s[0:1])");
+    EXPECT_EQ(memory[0], 4 * lane_count);
+    EXPECT_EQ(machine.lds[0], 0);
+}
+
 TEST(Scheduler, LetsAllWavesReadLdsBeforeALoadDirectToItLands) {
     Machine machine;
     machine.waves = 4;
