@@ -17,9 +17,13 @@ namespace {
 constexpr Seconds default_timeout{30 * 60};
 constexpr std::size_t kept_output = 12000;
 
-// The stand-in library goes first on the host's own library path, which only the host knows.
+// The stand-in library goes first on the host's own library path, which only the host knows. A program whose
+// DT_RPATH leads to the real runtime all the same gets it preloaded.
 constexpr auto simulator_script = R"sh(mkdir -p "$CKIT_SIM_RECORDS"
-export LD_LIBRARY_PATH="$1${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"; shift; exec "$@")sh";
+export LD_LIBRARY_PATH="$1${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+real=$(ldd "$2" 2>/dev/null | grep -vF "=> $1/" | grep -o -m1 '^.libamdhip64[.]so[.][0-9]*')
+[ -z "$real" ] || export LD_PRELOAD="$1/${real#?}${LD_PRELOAD:+:$LD_PRELOAD}"
+shift; exec "$@")sh";
 
 /// One program's run: takes its output as it comes, and makes the result.
 class Observation {

@@ -129,6 +129,14 @@ def test_a_file_gets_its_arguments_as_typed(ckit):
     assert ckit.json("run", source.name, "-DWIDTH=64", "--", "again")["sources_compiled"] == 0
 
 
+def test_a_program_whose_rpath_leads_to_the_real_runtime_is_simulated(ckit):
+    real = subprocess.check_output(["cc", "-print-file-name=libamdhip64.so"], text=True).strip()
+    code = "int hipGetDeviceCount(int*); int main() { int n = 0; hipGetDeviceCount(&n); return n != 1; }"
+    rpath = f"-Wl,--disable-new-dtags,-rpath,{Path(real).resolve().parent}"
+    subprocess.run(["cc", "-x", "c", "-", "-o", ckit.home / "count", rpath, "-lamdhip64"], input=code, text=True, check=True)
+    assert ckit.json("run", "./count")["verdict"] == "pass"
+
+
 def test_a_file_that_needs_ck_says_so(ckit):
     (ckit.home / "tile.cpp").write_text('#include "ck_tile/core.hpp"\nint main() {}\n')
     assert "CK_DIR" in ckit("run", "tile.cpp", status=3).stderr

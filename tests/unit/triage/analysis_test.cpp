@@ -73,17 +73,17 @@ TEST(Files, WhatIsNotAPlainLogIsRefused) {
 std::string template_error(const std::string& header, std::string_view between) {
     const std::string block_note = "/ck/include/ck_tile/ops/kernel.hpp:9:1: note: in instantiation of template class "
                                    "'ck_tile::Block<ck_tile::tuple<int, int>, 96, 64, 256>' requested here";
-    const std::string launch_note = "/work/gemm.cpp:40:7: note: in instantiation of function template specialization "
+    const std::string launch_note = "/mine/gemm.cpp:40:7: note: in instantiation of function template specialization "
                                     "'ck_tile::launch<ck_tile::TileGemmShape<ck_tile::sequence<96, 128, 32>, "
                                     "ck_tile::sequence<2, 2, 1>, ck_tile::sequence<32, 32, 8>>>' requested here";
     const Strings lines = {
-        "In file included from /work/gemm.cpp:2:",
+        "In file included from /mine/gemm.cpp:2:",
         header + ":5:19: error: static assertion failed due to requirement '96 % 64 == 0': wrong!",
         "    5 |     static_assert(Rows % Step == 0, \"wrong!\");",
         block_note,
         launch_note,
         "   40 |     launch<Shape>();",
-        "/work/gemm.cpp:90:3: note: in instantiation of function template specialization 'run<float>' requested here",
+        "/mine/gemm.cpp:90:3: note: in instantiation of function template specialization 'run<float>' requested here",
         header + ":5:31: note: expression evaluates to '32 == 0'",
         "1 error generated when compiling for gfx942.\n",
     };
@@ -108,7 +108,7 @@ TEST(CompilerErrors, FoldIntoAssertionOwnLineAndTile) {
         EXPECT_EQ(error.location, header + ":5");
         EXPECT_EQ(error.assertion, "96 % 64 == 0");
         EXPECT_EQ(error.instantiation, "Block<tuple<int, int>, 96, 64, 256>");
-        EXPECT_EQ(error.user_location, "/work/gemm.cpp:40");
+        EXPECT_EQ(error.user_location, "/mine/gemm.cpp:40");
         EXPECT_EQ(error.user_code, "launch<Shape>();");
         EXPECT_THAT(parameters_of(error), ElementsAre("BlockTile=sequence<96, 128, 32>", "BlockWarps=sequence<2, 2, 1>",
                                                       "WarpTile=sequence<32, 32, 8>"));
