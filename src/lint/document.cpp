@@ -68,7 +68,7 @@ private:
     }
 
     int take(std::string_view text) {
-        const bool is_source = move_to(text.data());
+        const bool is_source = !text.empty() && move_to(&text.front());
         auto& pieces = document_->pieces;
         if (link_) {
             pieces.push_back({PieceKind::link, *std::exchange(link_, std::nullopt), line_});

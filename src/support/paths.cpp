@@ -61,7 +61,7 @@ Path state_directory() {
 
 std::optional<Path> find_on_path(std::string_view name) {
     for (const auto& folder : split(environment_variable("PATH").value_or("/usr/bin:/bin"), ":")) {
-        const Path candidate = Path(folder) / name;
+        Path candidate = Path(folder) / name;
         if (access(candidate.c_str(), X_OK) == 0 && !fs::is_directory(candidate)) {
             return candidate;
         }
