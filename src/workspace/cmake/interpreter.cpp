@@ -116,7 +116,7 @@ std::string Interpreter::call_site() const {
 }
 
 Path Interpreter::absolute(const std::string& path) const {
-    const Path whole = folders_.back().path / path;
+    Path whole = folders_.back().path / path;
     if (!contains(whole.native(), "/.") && !contains(whole.native(), "//") && whole.has_filename()) {
         return whole;
     }

@@ -136,14 +136,18 @@ private:
         return rank(catalog_.entries(), sentence_, intent_, [this](Reading& reading) { refine(reading); });
     }
 
-    void refine(Reading& reading) const {
+    void refine(Reading& reading) {
         const Entry& entry = *reading.entry;
         reading.cmake_options = take_build_options(reading, intent_, catalog_.project());
         if (entry.kind == TargetKind::gtest) {
             reading.lists_tests = reading.sentence.take({"list"}, Claim::setting);
             reading.gtest_filter = take_gtest_filter(test_text_of(entry, checkout_.source), reading.sentence);
         } else {
-            reading.binding = bind(interface_of(entry, checkout_.source, rank_in(reading.sentence)), reading.sentence);
+            const auto [known, is_new] = interfaces_.try_emplace(&entry);
+            if (is_new) {
+                known->second = interface_of(entry, checkout_.source, rank_in(reading.sentence));
+            }
+            reading.binding = request::bind(known->second, reading.sentence);
         }
         reading.refined = true;
     }
@@ -193,7 +197,7 @@ private:
     Strings program_arguments(Reading& reading) {
         Binding& binding = reading.binding;
         const auto& operation = reading.entry->operation;
-        const Strings others = adopt_keyed(binding, own_args_);
+        Strings others = adopt_keyed(binding, own_args_);
         const bool is_keyed =
             std::ranges::count(binding.interface.parameters, Spelling::keyed, &Parameter::spelling) > 0;
         if (!others.empty() && !is_keyed && !(operation && others == Strings{operation->name})) {
@@ -280,6 +284,7 @@ private:
     Intent intent_;
     cmake::Variables variables_;
     Catalog catalog_;
+    std::map<const Entry*, Interface> interfaces_; ///< entries are ranked again once the catalog is widened
     Resolution result_;
 };
 
