@@ -35,12 +35,14 @@ cases:
       - 'type hints mismatch, override to|NUMA balancing is enabled|not found tuned config|\[fused_moe\] using default'
       - 'amdgpu\.ids: No such file|ROCTracer produced duplicate flow'
       - '\[fused_moe\] using \w+ (default )?for|Failed to import from (amdsmi|vllm\._rocm_C) with ModuleNotFound|MIOpen\(\w+\): Warning .*(File is unreadable|Missing system database|IsEnoughWorkspace)'
+      - 'ai_candidate_selection\.cpp.*(Could not open metadata file|Failed to construct CandidateSelectionModel)'
     cause: These report a default or a setting. An untuned shape runs correctly, if not at its best speed.
     fix: Nothing needs doing.
     sources:
       - https://github.com/ROCm/aiter/issues/454
       - https://github.com/ROCm/aiter/issues/354
       - https://github.com/vllm-project/vllm/pull/28428
+      - https://github.com/ROCm/rocm-libraries/pull/5133
     example: "[aiter] type hints mismatch, override to --> topk_softmax(arg0: torch.Tensor) -> None"
 
   - name: module-built-on-first-use

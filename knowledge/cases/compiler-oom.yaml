@@ -11,6 +11,7 @@ cases:
       - '(?i)(Out of memory: Kill(ed)? process \d+ \(|oom.kill.*task=)(clang|hipcc|cc1plus|ld|lld|amdclang)'
       - '(clang|hipcc|lld)\S*: error: .*(exit code|signal) (137|-9|9)\b'
       - 'FAILED: \[code=(137|-9)\]|\.o\] (Killed|Error 137)'
+      - 'died due to signal 9|(clang|hipcc|cc1plus|lld|ninja).*(killed by signal 9|<Signals\.SIGKILL)'
     cause: The machine or the container ran out of memory. One CK source takes about 2 GB to compile, and some much more.
     fix: >
       Build with fewer jobs: about one for every 2 GB of memory (-j, MAX_JOBS for PyTorch extensions,
@@ -18,6 +19,7 @@ cases:
     sources:
       - https://github.com/ROCm/TheRock/issues/997
       - https://github.com/Dao-AILab/flash-attention/issues/2493
+      - https://github.com/pytorch/pytorch/issues/28886
     example: "c++: fatal error: Killed signal terminated program cc1plus"
 
   - name: compiler-allocation-failed
@@ -27,6 +29,7 @@ cases:
     evidence:
       - 'LLVM ERROR: out of memory|virtual memory exhausted|cc1plus: out of memory|compiler is out of heap space'
       - '(clang|ninja|lld|ld|make|hipcc)\S*: .*(Cannot allocate memory|[Mm]emory exhausted)'
+      - ':\d+: (fatal )?error: .*Cannot allocate memory'
     cause: The parallel compiles together need more memory than the machine, or its ulimit, gives.
     fix: Build with fewer jobs, about one for every 2 GB of memory, and for one GPU target.
     sources: https://github.com/ROCm/composable_kernel/blob/8e22e1ae3/README.md

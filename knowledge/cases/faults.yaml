@@ -24,10 +24,11 @@ cases:
   - name: size-wrapped-negative
     category: index-overflow
     strength: general
-    symptom: a size has wrapped around to a negative number
+    symptom: a size does not fit in 32 bits, or has wrapped around
     evidence:
       - '(?i)(negative dimension|invalid (size|shape|length|stride)|allocate)\D{0,20}-[12]?\d{9}\b|allocate 1(844674\d{13}|7179869\d{3})'
       - '(?i)(error|assert).*(\b(size|value|numel|dimension|length|offset|stride)\W+-[12]\d{9}\b|integer out of range|size calculation overflowed)'
+      - 'format requires -2147483648 <= number|(?i:out of (bounds|range) for (u?int32|32.bit))'
     cause: A product of sizes passed 2^31 in a 32-bit variable.
     fix: Compute the product in long_index_t, casting before the multiplication, or split the batch.
     sources:

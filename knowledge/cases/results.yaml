@@ -80,10 +80,12 @@ cases:
       - 'checkAllclose.*failed|(^E|AssertionError).*(allclose|assert_close|\.abs\(\)\.max\(\))'
       - '(?i)\b(verification|validation|accuracy (check|test)|correctness (check|test)) (has )?failed|\b(results?|outputs?) (mismatch|(do|does) not match)'
       - 'Convolution( \w+)? (Failed|FAILED): \d|Error beyond tolerance|Mismatch at \d+:|Gpu data is all zeros|Comparison FAILED|elements (differ|mismatch)'
+      - '(AssertionError:|^E) +assert (tensor\()?\d+(\.\d+|\.?\d*e-\d+)\S* (.*\) )?<=? '
     cause: A kernel is wrong for this shape, the weights are not in the shuffled layout that it expects, or the tolerance is too tight for the type.
     fix: Find the smallest shape that fails, compare with another back end, and run it under `ckit check`.
     sources:
       - https://github.com/ROCm/aiter/blob/e4048607a5/aiter/test_common.py
       - https://github.com/ROCm/MIOpen/issues/743
       - https://github.com/ROCm/rocm-libraries/pull/1748
+      - https://github.com/ROCm/flash-attention/issues/120
     example: "AssertionError: Tensor-likes are not close!"

@@ -100,11 +100,16 @@ cases:
       - '(?i)\bno (device |suitable )?(\w+ )?instances? (is |was )?(found|available)|\bfound 0 instances'
       - '(?i)(\w+error|what\(\)):.*\b(unsupported|not support(ed|s)?|only supports?)\b.*(\b(gqa|dropout|bias|mask|activation|contiguous|dim|dimension|size|layouts?|scal(e|ing))\b|_(size|dim|ratio|heads|dtype)\b|float(16|32|8))'
       - '(?i)(error|what\(\)).*(not found in .*lookup table|is currently not supported in \w*gemm|Expected \w*stride\w* ==|must have contiguous last dim)'
+      - 'cannot get heuristic.kernel|\[AITER\] .*([Uu]nsupported|not support|only support)'
+      - '\w+Error: .*(head|dim|size|dtype|[MNK]\b)\w* ?[=:]? ?\d+\W* (is )?(not |un)supported'
+    unless: 'must be divisible by (tensor parallel|ep_size|tp_size)'
     cause: Instances are compiled for a fixed list of types, layouts and tiles, and this call is not on it.
     fix: Convert the tensors to a listed type, or add the instance. Check that DTYPES did not leave it out of the build.
     sources:
       - https://github.com/ROCm/aiter/tree/e4048607a5/csrc
       - https://github.com/ROCm/flash-attention/issues/54
+      - https://github.com/ROCm/aiter/issues/1689
+      - https://github.com/ROCm/aiter/issues/548
     example: "RuntimeError: Unsupported scales/output dtype!"
 
   - name: instance-skipped

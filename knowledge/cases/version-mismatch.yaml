@@ -37,7 +37,7 @@ cases:
       - '\Whip/hip_(fp[468]|bf16|ext_ocp)\.h\W{1,3} file not found'
       - 'error: no member named \W\w+\W in \W(hipDeviceProp_t|hipPointerAttribute_t)'
       - '(?i)error.*requires? (at least )?(ROCm|HIP) (version )?(>=? ?)?\d|cannot find ROCm device library for ABI'
-      - 'error: (no (member|type) named \W\w+\W in namespace \W(at|c10|torch)\b|(use of undeclared identifier|unknown type name) \W(hip[A-Z]|__hip_))'
+      - 'error: (no (member|type) named \W\w+\W in namespace \W(at|c10|torch)\b|(use of undeclared identifier|unknown type name) \W(hip[A-Z]|__hip_|nccl[A-Z]|rocblas_|miopen[A-Z]|HIP_[A-Z]|hsa_))'
       - '(AttributeError: module|ImportError: cannot import name \S+ from) \W(torch|triton)\b'
     cause: The code was written for another release of ROCm or PyTorch than the installed one.
     fix: Check out the CK tag of your release (rocm-X.Y.Z), or move to the ROCm and PyTorch that the project names.
@@ -143,3 +143,15 @@ cases:
     fix: Point clang at an older GCC with --gcc-install-dir, or compile with -D_GLIBCXX_NO_ASSERTIONS.
     sources: https://github.com/ROCm/composable_kernel/issues/2887
     example: "array:210:2: error: reference to __host__ function '__glibcxx_assert_fail' in __host__ __device__ function"
+
+  - name: other-compiler-than-tested
+    category: version-mismatch
+    strength: weak
+    symptom: CK's own headers do not compile with this compiler and C++ library
+    evidence: '\bck(_tile)?/\S+:\d+:\d+: error: (no (member|type|template) named \W\w+\W in namespace \Wstd\W|constexpr function never produces|unknown type name \W(u?int\d+_t|concept|requires|_BitInt|__bf16))'
+    cause: CK is tested with the compiler of its own ROCm release. Another one, or another libstdc++, differs in what it includes and evaluates.
+    fix: Check out the CK tag of your release (rocm-X.Y.Z). A missing std name needs only its header, or C++20.
+    sources:
+      - https://github.com/ROCm/composable_kernel/issues/3091
+      - https://github.com/ROCm/composable_kernel/issues/2271
+    example: "include/ck/a.hpp:17:54: error: no member named 'unique_ptr' in namespace 'std'"
