@@ -47,7 +47,7 @@ cases:
     evidence:
       - 'Failed to find ROCm root directory|does not contain the HIP runtime CMake package'
       - 'CMake Error at .*(\((find_package|find_dependency)\)|[Cc]onfig\.cmake:|Targets\.cmake:|FindPackageHandleStandardArgs)'
-      - 'include could not find (requested|load) file|but the target was not found|but this file does not exist|set \w+_FOUND to FALSE|^ +Could NOT find \w+'
+      - 'include could not find (requested|load) file|but the target( was not found|$)|but this file does not exist|set \w+_FOUND to FALSE|^ +Could NOT find \w+'
     cause: ROCm or another package is not where CMake looks, or is only partly installed.
     fix: Configure a new build folder with -DCMAKE_PREFIX_PATH=/opt/rocm and ROCm's own compiler; `ckit doctor` shows what is here.
     sources: https://github.com/ROCm/TheRock/issues/3693
@@ -66,3 +66,15 @@ cases:
       - https://github.com/ROCm/rpp/issues/374
       - https://github.com/xuhuisheng/rocm-build/issues/6
     example: "  is not a full path and was not found in the PATH."
+
+  - name: ck-package-not-found
+    category: cmake-package
+    symptom: CMake does not find CK, and stops
+    evidence: 'Could NOT find composable_kernel'
+    with: 'CMake Error|Configuring incomplete'
+    cause: The project needs an installed CK; a checkout or a build folder is no package.
+    fix: Install CK (cmake --install, or ROCm's composablekernel-dev), and add its prefix to CMAKE_PREFIX_PATH.
+    sources: https://github.com/ROCm/composable_kernel/tree/8e22e1ae3/client_example
+    example: |
+      -- Could NOT find composable_kernel (missing: composable_kernel_DIR)
+      -- Configuring incomplete, errors occurred!

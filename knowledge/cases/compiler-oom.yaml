@@ -39,7 +39,7 @@ cases:
     category: compiler-oom
     strength: general
     symptom: a build was killed from outside
-    evidence: '^\s*Killed\s*$|\d Killed\b|(?i:exit(ed with)? (code|status):? (137|-9))\b|\bError 137\b|OOMKilled|oom.kill|SIGKILL'
+    evidence: '^\s*Killed\s*$|\d Killed\b|(?i:exit(ed with)? (code|status):? (137|-9))\b|\bError 137\b|OOMKilled(\W+true|\s|$)|ResourceExhausted.*cannot allocate memory|oom.kill|SIGKILL'
     with: 'Building (CXX|HIP) object|hipcc|clang|ninja|[Bb]uilding wheel|\bg?make(\[\d+\])?:|start build|setup\.py|pip3? (install|wheel)|cmake --build'
     cause: Status 137 is SIGKILL, which in a CK build nearly always comes from the kernel's out-of-memory killer.
     fix: Confirm it with `dmesg`, then build with fewer jobs (-j, MAX_JOBS) or give the container more memory.

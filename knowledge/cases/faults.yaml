@@ -11,6 +11,7 @@ cases:
       - '(?i)(error|assert|what\(\)).*((larger|greater|more) than (2 ?Gi?B|2\^31|2\*\*31|INT(32)?_MAX|2147483647)|(2 ?Gi?B|int32|32.bit) (limit|index))'
       - 'Assertion .*numeric_limits<(ck(_tile)?::)?(index_t|int32_t|int)>::max'
       - '(?i)runtime error: signed integer overflow|(cannot be converted to|does not fit in(to)?) (type )?(int(32)?(_t)?|32.bit)|canUse32BitIndexMath|must fit in(to)? 32.bit'
+      - 'Assertion .*\bTwoGB\b|signed integer is greater than maximum'
     unless: 'no matching kernel found.*If KV cache exceeds' # aiter adds this hint whatever the size
     cause: CK's index_t is 32 bits, and a buffer instruction reaches 2 GiB. Without such a check the result is a fault or silent zeros.
     fix: Split the tensor, use larger pages for a KV cache, or move to a CK that adds this stride to the pointer as long_index_t.
@@ -61,7 +62,7 @@ cases:
     category: memory-fault
     symptom: a kernel touched memory that is not mapped, or not writable
     evidence:
-      - 'Memory access fault by GPU|Memory [Ff]ault [Ee]rror|Memory critical error by agent'
+      - 'Memory access fault|Memory [Ff]ault [Ee]rror|Memory critical error by agent'
       - '(?i)illegal memory access|hipErrorIllegalAddress'
       - 'HSA_STATUS_ERROR_MEMORY_(APERTURE_VIOLATION|FAULT)|Page not present or supervisor|access to a read-only page|received signal SIGSEGV.*AMDGPU|AMDGPU Wave.*SIG(SEGV|BUS)|L2_PROTECTION_FAULT|amdgpu.*page fault'
     cause: >

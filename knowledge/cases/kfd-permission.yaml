@@ -8,6 +8,7 @@ cases:
       - '(?i)/dev/(kfd|dri\S*).{0,40}(Permission denied|Operation not permitted|EACCES|EPERM)'
       - '(?i)(Permission denied|Operation not permitted).{0,40}/dev/(kfd|dri)'
       - '(?i)is not (a )?member of \W?(video|render|nogroup)|user is not in the \W?(render|video)'
+      - 'amdgpu_device_initialize.*failed \(-13\)'
     cause: /dev/kfd and /dev/dri/renderD* belong to the group render (on older systems, video), and the user is not in it.
     fix: >
       On the host: sudo usermod -aG render,video $USER, and log in again. For a container, add

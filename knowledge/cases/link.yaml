@@ -7,6 +7,7 @@ cases:
     evidence:
       - 'R_(X86_64|AARCH64)_\w+ out of range|relocation truncated to fit|relocation overflow'
       - 'failed to convert GOTPCREL relocation|PC.(relative )?offset (is too large|overflow)'
+      - '(ld|lld|link)\S*: error: (output file too large|image size .* exceeds maximum)|LNK1248'
     cause: >
       The kernels for all GPU targets are embedded in one file, which has outgrown the 2 GiB that a 32-bit relocation
       reaches. A Debug build gets there with one target.
@@ -23,6 +24,7 @@ cases:
     symptom: an instance is declared, but was never compiled
     evidence:
       - '(undefined (hidden )?(symbol|reference to)|unresolved external symbol).*(add_device_\w+|tensor_operation.{1,3}device.{1,2}instance)'
+      - '(cannot find|unable to find library) -ldevice_\w+'
     cause: >
       CMake leaves out instance sources by GPU (xdl, wmma, dl) and by DTYPES, but the header that calls them was compiled
       with other macros, or the instance library is not on the link line.
@@ -38,6 +40,7 @@ cases:
     evidence:
       - '(undefined (hidden )?(symbol|reference to)|unresolved external symbol).*(\bck(_tile)?::|_ZNK?(2ck|7ck_tile|5aiter)|\baiter::)'
       - '(undefined (hidden )?(symbol|reference to)|unresolved external symbol):? \W?(float |void |_Z\d+)?(fmha_|mha_|layernorm2d|rmsnorm2d|ck_moe|a8w8_|a4w4_|gemm_a)'
+      - 'undefined symbol: _Z\d\w*(N2ck|N7ck_tile)'
     cause: The list of generated sources is older than the dispatcher, or a filter or a prebuild list left the kernel out.
     fix: Configure again so that the generator runs. In aiter, set AITER_REBUILD=1 for one run.
     sources: https://github.com/ROCm/aiter/pull/567

@@ -16,7 +16,7 @@ cases:
     symptom: CK's headers are not found
     evidence:
       - '\W(ck|ck_tile)/[\w/.]+(\W{1,3} file not found|\W?: No such file)'
-      - '\W(fmha_[fb]wd\w*|mask|bias|rotary|layernorm2d_fwd|rmsnorm2d_fwd)\.hpp(\W{1,3} file not found|: No such file)'
+      - '\W(fmha_[fb]wd\w*|mask|bias|rotary|layernorm2d_fwd|rmsnorm2d_fwd|moe_sorting_api|fused_moe\w*|smoothquant)\.hpp(\W{1,3} file not found|: No such file)'
     cause: >
       The project carries CK as a submodule, which a plain clone or a source archive leaves empty, or which is at an
       older commit than the code expects. A CK from the system is no substitute.

@@ -76,11 +76,12 @@ cases:
     symptom: a test finds the output too far from its reference
     evidence:
       - 'Tensor-likes are not (close|equal)|Mismatched elements: [1-9]|Not equal to tolerance'
-      - '(?i)(AssertionError|^E  +assert|FAIL).*(\bdiff\b|_diff|mismatch|tolerance|[ar]tol|not close|cos(ine)?.?sim|err(or)?.?ratio|accuracy)'
+      - '(?i)(AssertionError|^E  +assert|FAIL).*(\bdiff\b|_diff|mismatch|\btolerance|[ar]tol|not close|cos(ine)?.?sim|err(or)?.?ratio|accuracy)'
       - 'checkAllclose.*failed|(^E|AssertionError).*(allclose|assert_close|\.abs\(\)\.max\(\))'
       - '(?i)\b(verification|validation|accuracy (check|test)|correctness (check|test)) (has )?failed|\b(results?|outputs?) (mismatch|(do|does) not match)'
       - 'Convolution( \w+)? (Failed|FAILED): \d|Error beyond tolerance|Mismatch at \d+:|Gpu data is all zeros|Comparison FAILED|elements (differ|mismatch)'
       - '(AssertionError:|^E) +assert (tensor\()?\d+(\.\d+|\.?\d*e-\d+)\S* (.*\) )?<=? '
+      - '(?i)\b(diff|err|error|delta|tolerance)\b.*\d\.\d.*\b(FAIL|mismatch)\b|max abs delta:.*delta details|\b(wrong|incorrect) (results?|outputs?)[:!]|AssertionError.*\ball.zeros?\b'
     cause: A kernel is wrong for this shape, the weights are not in the shuffled layout that it expects, or the tolerance is too tight for the type.
     fix: Find the smallest shape that fails, compare with another back end, and run it under `ckit check`.
     sources:

@@ -102,6 +102,7 @@ cases:
       - '(?i)(error|what\(\)).*(not found in .*lookup table|is currently not supported in \w*gemm|Expected \w*stride\w* ==|must have contiguous last dim)'
       - 'cannot get heuristic.kernel|\[AITER\] .*([Uu]nsupported|not support|only support)'
       - '\w+Error: .*(head|dim|size|dtype|[MNK]\b)\w* ?[=:]? ?\d+\W* (is )?(not |un)supported'
+      - 'No suitable algorithm was found|AssertionError: .*\w % \w+ [=!]= 0'
     unless: 'must be divisible by (tensor parallel|ep_size|tp_size)'
     cause: Instances are compiled for a fixed list of types, layouts and tiles, and this call is not on it.
     fix: Convert the tensors to a listed type, or add the instance. Check that DTYPES did not leave it out of the build.

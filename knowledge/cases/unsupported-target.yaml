@@ -9,6 +9,7 @@ cases:
       - 'undeclared identifier \W{1,3}CK_(TILE_)?BUFFER_RESOURCE_3RD_DWORD'
       - '(?i)(error|failed):.*(only one target architecture can be defined|need to define (only )?one GPU target)'
       - '(?i)error: (static.assert(ion)? failed.*)?\W*(unsupported|unknown|unrecognized) (gpu|gfx|amdgpu|device arch|target arch|arch)'
+      - '(?i)error: #error.*\b(arch\w*|gpu|gfx\w*)\b.*(not |un)supported'
     cause: >
       CK picks its buffer descriptor and instructions from lists of GPU macros, and this CK does not list the GPU
       that it is being compiled for.
@@ -38,6 +39,7 @@ cases:
       - 'Cannot select: (intrinsic %llvm\.amdgcn|.*AMDGPUISD)|error: .*(not supported|unsupported|not available) (on|for) (this )?(GPU|subtarget|target|GFX\d)'
       - 'Illegal instruction detected: Invalid dpp_ctrl'
       - 'error: (directive|instruction|\w+ modifier) requires gfx'
+      - 'error: could(n.t| not) allocate (in|out)put reg(ister)? for constraint \Wa\W'
     cause: >
       Code written for one family, mostly CK Tile's gfx9 inline assembly, is being compiled for another. A list of
       targets that mixes CDNA and RDNA does this. CK Tile's assembly also fails like this without optimisation.
@@ -58,6 +60,7 @@ cases:
       - '(?i)One of GPU archs of .* is invalid or not supported'
       - '(?i)(unknown|unsupported) (GPU architecture|gfx\b|arch(itecture)?:? \W?gfx)|(error|exception).*gfx\d\w+.{0,40}(not supported|unsupported)'
       - '(?i)\bonly supports? (AMD |Instinct )*(MI ?\d|RX ?\d|CDNA|RDNA)|Cannot find a supported arch|\bgfx\d\w+ (\(.*\) )?is (invalid or )?not supported by|(error|exception).*(requires?|only available on) \W?(gfx\d|MI\d|CDNA)'
+      - '\[AITER\] .*only supports? gfx\d|(No such file|not found).*/hsa/gfx\d|Cannot read .*TensileLibrary.*for GPU arch|[Uu]nsupported GPU (target|arch)\w*:? \W?gfx'
     cause: >
       The GPU is missing from a table in aiter, flash-attention or their caller. Where the message blames rocminfo,
       rocminfo did work: the look-up of its answer failed.

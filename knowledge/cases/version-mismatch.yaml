@@ -118,6 +118,7 @@ cases:
     evidence:
       - 'error: no (member|type|template) named \W\w+\W in (namespace \Wck(_tile)?(::\w+)*\W|\W(fmha|mha|layernorm2d|rmsnorm2d)\w*_(args|traits)\W)'
       - 'error: field designator \W\w+\W does not refer to any field in type \W\w+_(args|traits)'
+      - 'error: no matching (constructor for initialization of|function for call to) \W(aiter::)?(fmha|mha)_[fb]wd\w*\W'
     cause: CK has no stable interface, and this code was written for another commit of it.
     fix: Check out the CK commit that the project pins (git submodule update), and see that no other CK is earlier on the include path.
     sources: https://github.com/ROCm/composable_kernel/pull/2775
@@ -148,7 +149,9 @@ cases:
     category: version-mismatch
     strength: weak
     symptom: CK's own headers do not compile with this compiler and C++ library
-    evidence: '\bck(_tile)?/\S+:\d+:\d+: error: (no (member|type|template) named \W\w+\W in namespace \Wstd\W|constexpr function never produces|unknown type name \W(u?int\d+_t|concept|requires|_BitInt|__bf16))'
+    evidence:
+      - '\bck(_tile)?/\S+:\d+:\d+: error: (no (member|type|template) named \W\w+\W in namespace \Wstd\W|constexpr function never produces|unknown type name \W(u?int\d+_t|concept|requires|_BitInt|__bf16))'
+      - 'error: invalid value \W+(c|gnu)\+\+2\w'
     cause: CK is tested with the compiler of its own ROCm release. Another one, or another libstdc++, differs in what it includes and evaluates.
     fix: Check out the CK tag of your release (rocm-X.Y.Z). A missing std name needs only its header, or C++20.
     sources:
