@@ -1,6 +1,7 @@
 // Claims about the hardware. A claim counts only where its clause names exactly one GPU and denies nothing.
 #include "gpu/arch.hpp"
 #include "lint/rules.hpp"
+#include "support/paths.hpp"
 #include "toolchain/code_objects.hpp"
 
 #include <fmt/format.h>
@@ -120,6 +121,18 @@ std::vector<Mention> instruction_mentions(const Linting& linting) {
     return mentions;
 }
 
+/// Kept in the cache for as long as the helper is the same: asking LLVM takes longer than all the rest.
+report::Mnemonics mnemonic_tables(host::Host& local) {
+    const auto built = fs::last_write_time(library_directory() / "ckit-codeobj").time_since_epoch().count();
+    const auto kept = cache_directory() / "mnemonics" / short_hash(fmt::format("{} {}", built, instruction_targets));
+    if (const auto json = Json::parse(read_file_if_present(kept).value_or(""), nullptr, false); json.is_object()) {
+        return json.get<report::Mnemonics>();
+    }
+    auto tables = toolchain::read_mnemonics(local, split(instruction_targets));
+    write_file(kept, ckit::to_text(Json(tables)));
+    return tables;
+}
+
 /// The assembler takes a matrix instruction with or without the underscore before its type, and RDNA 3 renamed
 /// reads and writes while keeping the old names.
 std::string spelling(std::string_view name) {
@@ -139,13 +152,12 @@ std::set<std::string> check_hardware(const Linting& linting) {
         return {};
     }
     if (!toolchain::has_code_object_helper()) {
-        linting.report.notices.emplace_back("instructions were not checked: this ckit was built without LLVM");
+        linting.note("instructions were not checked: this ckit was built without LLVM");
         return {};
     }
     std::set<std::string> all;
     std::map<std::string, Strings> owners; // by spelling
-    const auto targets = split(instruction_targets);
-    const auto tables = toolchain::read_mnemonics(linting.tree.host(), targets);
+    const auto tables = mnemonic_tables(linting.tree.host());
     for (const auto& [target, mnemonics] : tables) {
         all.insert(mnemonics.begin(), mnemonics.end());
         for (const auto& mnemonic : mnemonics) {

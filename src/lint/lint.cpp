@@ -6,6 +6,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <future>
 
 namespace ckit::lint {
 namespace {
@@ -102,8 +103,14 @@ void Linting::flag(const Document& document, int line, std::string kind, std::st
         matches_any(settings.allow, token)) {
         return;
     }
+    const std::scoped_lock lock(reporting);
     report.findings.push_back(
         {std::move(kind), document.path, line, std::move(token), std::move(message), guess.name, guess.is_certain});
+}
+
+void Linting::note(std::string notice) const {
+    const std::scoped_lock lock(reporting);
+    report.notices.push_back(std::move(notice));
 }
 
 Report lint(host::Host& local, const Path& directory, Scope scope, const std::vector<CommandShape>& commands) {
@@ -114,17 +121,22 @@ Report lint(host::Host& local, const Path& directory, Scope scope, const std::ve
     report.files = documents.size();
 
     const Linting linting{tree, settings, documents, report};
-    for (const auto rule :
-         {check_frontmatter, check_skill_references, check_paths, check_python_syntax, check_environment}) {
+    // These two mostly wait for git and for Python.
+    auto paths = std::async(std::launch::async, check_paths, std::cref(linting));
+    auto syntax = std::async(std::launch::async, check_python_syntax, std::cref(linting));
+    for (const auto rule : {check_frontmatter, check_skill_references, check_environment}) {
         rule(linting);
     }
     check_commands(linting, commands);
     const auto mnemonics = check_hardware(linting);
     check_python_symbols(linting, mnemonics);
     check_other_symbols(linting, mnemonics);
+    paths.get();
+    syntax.get();
 
     const auto place = [](const Finding& finding) { return std::tie(finding.file, finding.line, finding.token); };
-    std::ranges::stable_sort(report.findings, {}, place);
+    std::ranges::stable_sort(report.findings, {},
+                             [&](const Finding& finding) { return std::pair(place(finding), finding.kind); });
     report.findings.erase(std::ranges::unique(report.findings, {}, place).begin(), report.findings.end());
     return report;
 }

@@ -154,7 +154,7 @@ void check_python_syntax(const Linting& linting) {
     const auto parsed = linting.tree.host().run(
         {.arguments = {"python3", "-I", "-S", "-c", parser_script}, .input = ckit::to_text(texts)});
     if (!parsed.ok()) {
-        linting.report.notices.emplace_back("Python fences were not parsed: python3 is needed");
+        linting.note("Python fences were not parsed: python3 is needed");
         return;
     }
     const auto problems = Json::parse(parsed.out);

@@ -5,6 +5,8 @@
 #include "lint/lint.hpp"
 #include "lint/tree.hpp"
 
+#include <mutex>
+
 namespace ckit::lint {
 
 /// A code span, or one line of a fence.
@@ -28,10 +30,12 @@ public:
     const Settings& settings;
     const std::vector<Document>& documents;
     Report& report;
+    mutable std::mutex reporting; ///< rules run side by side
 
     /// Unless the line or the settings opt out. A guess that is certain makes it fixable.
     void flag(const Document& document, int line, std::string kind, std::string token, std::string message,
               const Guess& guess = {}) const;
+    void note(std::string notice) const;
 };
 
 void check_frontmatter(const Linting& linting);

@@ -61,7 +61,8 @@ void for_each_word(std::string_view text, const std::function<void(std::string_v
     };
     for (const auto* start = std::find_if(text.begin(), text.end(), is_part); start != text.end();) {
         const auto* end = std::find_if_not(start, text.end(), is_part);
-        if (*start > '9') {
+        start += start != text.begin() && start[-1] == '\\' ? 1 : 0; // the n of a line break's escape
+        if (start != end && *start > '9') {
             visit({start, end});
         }
         start = std::find_if(end, text.end(), is_part);
@@ -71,10 +72,14 @@ void for_each_word(std::string_view text, const std::function<void(std::string_v
 Guess guess_among(std::string_view wrong, const Words& words) {
     Strings same;
     Strings similar;
+    const auto reach = std::max<std::ptrdiff_t>(2, std::ssize(wrong) / 4);
     for (const auto word : words) {
+        if (std::abs(std::ssize(word) - std::ssize(wrong)) > reach) {
+            continue;
+        }
         if (equal_but_for_underscores(word, wrong)) {
             same.emplace_back(word);
-        } else if (word.size() > 3 && wrong.size() > 3 &&
+        } else if (wrong.size() > 3 &&
                    (word.starts_with(wrong.substr(0, 3)) || word.ends_with(wrong.substr(wrong.size() - 3)))) {
             similar.emplace_back(word);
         }
@@ -147,8 +152,13 @@ std::map<std::string, Fate> Tree::fates(const Strings& paths) const {
         }
     }
     for (auto& [path, fate] : fates) {
-        const auto renames = git_.entries(
-            {"diff-tree", "-r", "-M", "-z", "--no-commit-id", "--name-status", "--diff-filter=R", fate.commit});
+        // Looking for renames among all of a commit's files is slow, and a moved file mostly keeps its name.
+        Strings compare{"--literal-pathspecs", "diff-tree",       "-r",       "-M", "-z", "--no-commit-id",
+                        "--name-status",       "--diff-filter=R", fate.commit};
+        if (const auto namesakes = ending_with(Path(path).filename()); namesakes.size() == 1) {
+            append(compare, {"--", path, namesakes[0]});
+        }
+        const auto renames = git_.entries(compare);
         if (const auto old = std::ranges::find(renames, path);
             old != renames.end() && old + 1 != renames.end() && has(old[1])) {
             fate.moved_to = old[1];

@@ -57,6 +57,13 @@ def test_a_set_has_one_verdict(ckit, examples):
     assert sorted(part["target"] for part in result["results"]) == ["test_gemm", "test_transpose"]
 
 
+@pytest.mark.parametrize("layout, conflicts", [("plain", 7168), ("xor", 3072), ("conflict_free", 0)])
+def test_the_twins_of_lesson_11(ckit, examples, layout, conflicts):
+    (kernel,) = ckit.json("-C", examples, "profile", f"tile_example_transpose_{layout}")["kernels"]
+    assert (kernel["counters"]["SQ_LDS_BANK_CONFLICT"], kernel["counters"]["SQ_INSTS_LDS"]) == (conflicts, 576)
+    assert kernel["resources"]["lds_bytes"] == 4096
+
+
 def test_an_ambiguous_request_gets_candidates(ckit, examples):
     result = ckit.json("-C", examples, "test", "tile transpose example", status=2)
     assert {"tile_example_transpose_plain", "tile_example_transpose_xor"} <= set(result["candidates"])
