@@ -36,6 +36,7 @@ cases:
       - 'amdgpu\.ids: No such file|ROCTracer produced duplicate flow'
       - '\[fused_moe\] using \w+ (default )?for|Failed to import from (amdsmi|vllm\._rocm_C) with ModuleNotFound|MIOpen\(\w+\): Warning .*(File is unreadable|Missing system database|IsEnoughWorkspace)'
       - 'ai_candidate_selection\.cpp.*(Could not open metadata file|Failed to construct CandidateSelectionModel)'
+      - '(?i:\[aiter\b).*\bck kernel not found: moe_ck2stages'
     cause: These report a default or a setting. An untuned shape runs correctly, if not at its best speed.
     fix: Nothing needs doing.
     sources:
@@ -43,6 +44,7 @@ cases:
       - https://github.com/ROCm/aiter/issues/354
       - https://github.com/vllm-project/vllm/pull/28428
       - https://github.com/ROCm/rocm-libraries/pull/5133
+      - https://github.com/sgl-project/sglang/issues/10658
     example: "[aiter] type hints mismatch, override to --> topk_softmax(arg0: torch.Tensor) -> None"
 
   - name: module-built-on-first-use

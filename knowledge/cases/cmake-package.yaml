@@ -48,9 +48,12 @@ cases:
       - 'Failed to find ROCm root directory|does not contain the HIP runtime CMake package'
       - 'CMake Error at .*(\((find_package|find_dependency)\)|[Cc]onfig\.cmake:|Targets\.cmake:|FindPackageHandleStandardArgs)'
       - 'include could not find (requested|load) file|but the target( was not found|$)|but this file does not exist|set \w+_FOUND to FALSE|^ +Could NOT find \w+'
+      - 'Unknown CMake command "hip_\w+"'
     cause: ROCm or another package is not where CMake looks, or is only partly installed.
     fix: Configure a new build folder with -DCMAKE_PREFIX_PATH=/opt/rocm and ROCm's own compiler; `ckit doctor` shows what is here.
-    sources: https://github.com/ROCm/TheRock/issues/3693
+    sources:
+      - https://github.com/ROCm/TheRock/issues/3693
+      - https://github.com/ROCm/rocALUTION/issues/133
     example: "  Failed to find ROCm root directory."
 
   - name: compiler-not-usable

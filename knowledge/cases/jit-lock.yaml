@@ -53,6 +53,19 @@ cases:
       - https://github.com/openvinotoolkit/nncf/pull/1708
     example: '  File "/venv/torch/utils/file_baton.py", line 42, in wait'
 
+  - name: lock-of-tuning-table
+    category: jit-lock
+    strength: weak
+    symptom: the server stalls while workers wait for the lock of a table of tuned kernels
+    evidence: 'waiting for baton release at \S*\.csv\.lock'
+    with: 'No available shared memory broadcast block|(?i:timed out|TimeoutError|watchdog timeout)'
+    cause: One worker took the lock of the table, and has not released it.
+    fix: Stop the server, delete the .lock file that the log names, and start it again.
+    sources: https://github.com/SemiAnalysisAI/InferenceX/issues/1360
+    example: |
+      [aiter] waiting for baton release at /tmp/aiter_configs/tuned_fmoe.csv.lock
+      No available shared memory broadcast block found in 60 seconds.
+
   - name: lock-released
     category: jit-lock
     strength: harmless

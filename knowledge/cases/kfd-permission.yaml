@@ -45,13 +45,14 @@ cases:
     category: kfd-permission
     strength: weak
     symptom: rocminfo cannot start the runtime
-    evidence: 'HSA_STATUS_ERROR_OUT_OF_RESOURCES'
+    evidence: 'HSA_STATUS_ERROR_OUT_OF_RESOURCES|Call returned 4104'
     with: 'hsa api call failure|hsa_init|HSA initialization'
     cause: The runtime gives this status when it cannot open /dev/kfd or /dev/dri. If root gets it too, the driver is at fault.
     fix: Try `sudo rocminfo`. If that works, join the groups render and video and log in again; if not, read `dmesg`.
     sources:
       - https://github.com/ROCm/legacy-rocm-build/issues/1080
       - https://github.com/ROCm/rocminfo/issues/34
+      - https://github.com/ROCm/ROCm-docker/issues/36
     example: |
       hsa api call failure at: rocminfo.cc:1102
       Call returned HSA_STATUS_ERROR_OUT_OF_RESOURCES

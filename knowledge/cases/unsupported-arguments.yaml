@@ -94,7 +94,7 @@ cases:
       - '(?i)(error|what\(\)).*\b(unsupported|not support(ed|s)?|only supports?)\b.*\b(d?type|data.?type|shape|layout|block_m|quant\w*|head\w*|bf16|fp16|fp8|kernel config\w*)\b'
       - '(?i)(error|what\(\)).*\b(d?type|shape|layout|bias)\b.* not supported'
       - '(?i)(error|what\(\)).*(no (valid|suitable|matching|supported) (\w+ )?(kernel|instance)|heuristic dispatch|must be (divisible by|a multiple of))'
-      - '\bUnsupported (kernel config|block_m|scales|(input |output |data |quant |kv cache )?d?type|head.?(dim|size)|[MNK] value|layout|shape)'
+      - '\bUnsupported (activation|kernel config|block_m|scales|(input |output |data |quant |kv cache )?d?type|head.?(dim|size)|[MNK] value|layout|shape)'
       - '(?i)(error|what\(\)).*(\bkernel\b.{0,40}not found|(cannot|could not|can.t) (find|get) .{0,30}(kernel|instance)|No (solver|kernel) (found|available)|not a multiple of)'
       - '(?i)Data type is not supported by this operation|this data_type & layout is not implemented'
       - '(?i)\bno (device |suitable )?(\w+ )?instances? (is |was )?(found|available)|\bfound 0 instances'
