@@ -140,6 +140,7 @@ private:
         compiled_ = built.sources_compiled;
 
         std::vector<Launch> launches;
+        launches.reserve(resolutions.size());
         for (std::size_t at = 0; at < resolutions.size(); ++at) {
             launches.push_back(launch_of(built.targets.at(at), resolutions[at].args));
         }
