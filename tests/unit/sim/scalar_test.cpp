@@ -159,7 +159,10 @@ TEST(Faults, AreTheWorstThatRandomCodeDoes) {
         machine.scratch_bytes = 16;
         unsigned completed = 0;
         for (unsigned round = 0; round < 400; ++round) {
-            const auto sparse = [&] { return static_cast<std::uint32_t>(random() & random()); };
+            const auto sparse = [&] {
+                const auto mask = random();
+                return static_cast<std::uint32_t>(random() & mask);
+            };
             std::ranges::generate_n(&machine.s(0), sreg::scc, sparse);
             std::ranges::generate(machine.v(round % 256), sparse);
             const std::uint32_t first =
