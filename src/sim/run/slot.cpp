@@ -133,7 +133,7 @@ bool Slot::repeats_a_state() {
     }
     std::size_t hash = 0;
     for (const Wave& wave : group_.waves) {
-        hash += (wave.next - 1)->address;
+        hash += std::hash<const Instruction*>()(wave.next);
         mix(hash, std::as_bytes(std::span(wave.scalar)));
     }
     if (states_seen_.insert(hash).second) {
@@ -150,7 +150,7 @@ bool Slot::repeats_a_state() {
 
 Site Slot::site() const {
     const Wave& wave = *std::ranges::find(group_.waves, State::yielded, &Wave::state);
-    return {wave.last_poll.instruction != nullptr ? wave.last_poll.instruction : wave.next - 1, group_.id, wave.number};
+    return {wave.last_poll.instruction != nullptr ? wave.last_poll.instruction : wave.next, group_.id, wave.number};
 }
 
 } // namespace ckit::sim
