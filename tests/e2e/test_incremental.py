@@ -102,6 +102,7 @@ def test_analysis_leaves_the_tree_alone(ckit, tree):
     (source,) = analysis["sources"]
     assert source["source"].endswith("transpose_plain.cpp")
     assert 0 < source["device_seconds"] < source["seconds"]
+    assert 0 < source["frontend_seconds"] < source["seconds"]
     assert source["peak_memory_bytes"] > 10_000_000
     assert any("std::" in template["name"] for template in analysis["templates"])
     assert times == {path: path.stat().st_mtime_ns for path in (tree / "build").rglob("*.o")}

@@ -133,6 +133,7 @@ void read_process_statistics(std::string_view report, std::string_view side, Sou
 double read_time_trace(std::string_view trace, std::map<std::string, TemplateCost>& templates) {
     std::vector<Event> events;
     double frontend = 0;
+    double whole = 1;
     // Events are taken and dropped as they are parsed: a trace of CK has hundreds of megabytes.
     const auto rest = Json::parse(trace, [&](int depth, Json::parse_event_t what, const Json& event) {
         if (what != Json::parse_event_t::object_end || depth != 2) {
@@ -142,7 +143,9 @@ double read_time_trace(std::string_view trace, std::map<std::string, TemplateCos
         if (kind == "InstantiateFunction" || kind == "InstantiateClass") {
             events.push_back({event["ts"], event["dur"], without_arguments(event["args"].value("detail", ""))});
         } else if (kind == "Total Frontend") {
-            frontend = event["dur"].get<double>() / 1e6;
+            frontend = event["dur"];
+        } else if (kind == "Total ExecuteCompiler") {
+            whole = std::max(whole, event["dur"].get<double>());
         }
         return false;
     });
@@ -161,7 +164,7 @@ double read_time_trace(std::string_view trace, std::map<std::string, TemplateCos
         cost = {event.name, cost.seconds + seconds, cost.instantiations + 1};
         open.push_back(&event);
     }
-    return frontend;
+    return std::min(frontend / whole, 1.0);
 }
 
 Analysis analyze(const Session& session, const Checkout& checkout, const BuildPlan& plan) {
@@ -183,8 +186,10 @@ Analysis analyze(const Session& session, const Checkout& checkout, const BuildPl
         auto& cost = analysis.sources.emplace_back(SourceCost{host.localize(steps[at].source.string())});
         for (const std::string_view side : sides) {
             if (const auto trace = host.read_file(scratch.file(at, side, "json"))) {
-                cost.frontend_seconds += read_time_trace(*trace, templates);
+                // A trace has wall time, which a busy machine stretches, so only its proportions are taken.
+                const auto before = cost.seconds;
                 read_process_statistics(host.read_file(scratch.file(at, side, "csv")).value_or(""), side, cost);
+                cost.frontend_seconds += (cost.seconds - before) * read_time_trace(*trace, templates);
             }
         }
     }

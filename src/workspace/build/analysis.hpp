@@ -30,7 +30,7 @@ void to_json(Json& json, const Analysis& analysis);
 /// Throws Error if a source does not compile.
 Analysis analyze(const Session& session, const Checkout& checkout, const BuildPlan& plan);
 
-/// Adds the templates of one trace to `templates`, and returns the seconds of its front end.
+/// Adds the templates of one trace to `templates`, and returns the share of its front end, from 0 to 1.
 double read_time_trace(std::string_view trace, std::map<std::string, TemplateCost>& templates);
 
 std::string to_text(const Analysis& analysis);

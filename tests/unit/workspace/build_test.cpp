@@ -95,9 +95,10 @@ TEST(TimeTrace, GivesEachTemplateItsOwnTime) {
         {"name": "InstantiateClass", "ts": 100, "dur": 1000000, "args": {"detail": "inner<int>"}},
         {"name": "InstantiateFunction", "ts": 0, "dur": 3000000, "args": {"detail": "outer<a<b>>::run<2>"}},
         {"name": "InstantiateClass", "ts": 4000000, "dur": 500000, "args": {"detail": "inner<char>"}},
+        {"name": "Total ExecuteCompiler", "ts": 0, "dur": 20000000},
         {"name": "Total Frontend", "ts": 0, "dur": 5000000}]})",
                                           templates);
-    EXPECT_DOUBLE_EQ(frontend, 5);
+    EXPECT_DOUBLE_EQ(frontend, 0.25);
     EXPECT_DOUBLE_EQ(templates["outer::run"].seconds, 2);
     EXPECT_DOUBLE_EQ(templates["inner"].seconds, 1.5);
     EXPECT_EQ(templates["inner"].instantiations, 2U);
