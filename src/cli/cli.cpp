@@ -58,7 +58,7 @@ int run(Strings words) {
     try {
         outcome = execute(words, signals.token(), json);
         if (result_file) {
-            write_file(*result_file, to_text(outcome.json));
+            write_file(*result_file, json_text(outcome.json));
         }
     } catch (const Error& error) {
         outcome = ops::outcome_of(error);
@@ -67,7 +67,7 @@ int run(Strings words) {
     }
 
     const bool is_error = outcome.json.contains("error");
-    print(is_error && !json ? stderr : stdout, json ? to_text(outcome.json) : outcome.text);
+    print(is_error && !json ? stderr : stdout, json ? json_text(outcome.json) : outcome.text);
     // The script that ck-docker replaces exits with 1 for all errors of its own.
     return is_ck_docker && is_error && outcome.status != static_cast<int>(Status::interrupted) ? 1 : outcome.status;
 }

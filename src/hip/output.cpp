@@ -40,7 +40,7 @@ void record(const char* key, const Json& value) {
     }
     // Opened each time, because the program may fork, or close descriptors that it does not know.
     const auto path = fmt::format("{}/{}.jsonl", *records_folder(), getpid());
-    const auto line = fmt::format("{{\"{}\":{}}}\n", key, to_text(value));
+    const auto line = fmt::format("{{\"{}\":{}}}\n", key, json_text(value));
     const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0644));
     if (!file || write(file.get(), line.data(), line.size()) != std::ssize(line)) {
         // To go on would let a run with lost findings pass as clean.

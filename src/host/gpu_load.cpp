@@ -33,10 +33,6 @@ Json json_in(std::string_view text) {
     return {};
 }
 
-Json member(const Json& object, const char* key) {
-    return object.is_object() ? object.value(key, Json()) : Json();
-}
-
 std::string text_of(const Json& value) {
     return value.is_string() ? value.get<std::string>() : "";
 }
@@ -91,7 +87,7 @@ std::vector<GpuLoad> read_amd_smi(std::string_view list, std::string_view metric
         if (identity == identities.end()) {
             return {};
         }
-        const Json memory = member(row, "mem_usage");
+        const Json& memory = member(row, "mem_usage");
         devices.push_back({{.busy_percent = number_of(member(member(row, "usage"), "gfx_activity")).value_or(0),
                             .used_bytes = number_of(member(memory, "used_vram")).value_or(0) * mebibyte,
                             .total_bytes = number_of(member(memory, "total_vram")).value_or(0) * mebibyte},

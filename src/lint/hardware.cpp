@@ -129,7 +129,7 @@ report::Mnemonics mnemonic_tables(host::Host& local) {
         return json.get<report::Mnemonics>();
     }
     auto tables = toolchain::read_mnemonics(local, split(instruction_targets));
-    write_file(kept, ckit::to_text(Json(tables)));
+    write_file(kept, json_text(Json(tables)));
     return tables;
 }
 

@@ -151,8 +151,8 @@ void check_python_syntax(const Linting& linting) {
     if (fences.empty()) {
         return;
     }
-    const auto parsed = linting.tree.host().run(
-        {.arguments = {"python3", "-I", "-S", "-c", parser_script}, .input = ckit::to_text(texts)});
+    const auto parsed =
+        linting.tree.host().run({.arguments = {"python3", "-I", "-S", "-c", parser_script}, .input = json_text(texts)});
     if (!parsed.ok()) {
         linting.note("Python fences were not parsed: python3 is needed");
         return;

@@ -39,7 +39,7 @@ Json fitted(const Json& whole, std::size_t limit) {
         for (const auto& [key, value] : whole.items()) {
             result[key] = shortened(value, std::max<std::size_t>(characters, 200), characters / 48);
         }
-        if (to_text(result).size() <= limit) {
+        if (json_text(result).size() <= limit) {
             return result;
         }
     }
@@ -48,7 +48,7 @@ Json fitted(const Json& whole, std::size_t limit) {
 
 std::string fitted(const std::string& text, std::size_t limit) {
     auto length = limit;
-    while (to_text(Json(cut_middle(text, length))).size() > limit) {
+    while (json_text(Json(cut_middle(text, length))).size() > limit) {
         length = length * 3 / 4;
     }
     return cut_middle(text, length);
@@ -57,9 +57,9 @@ std::string fitted(const std::string& text, std::size_t limit) {
 std::string essentials_first(const Json& object) {
     std::vector<std::pair<std::size_t, std::string>> members;
     for (const auto& [key, value] : object.items()) {
-        const auto text = to_text(value);
+        const auto text = json_text(value);
         const bool leads = key == "verdict" || key == "error" || key == "ok";
-        members.emplace_back(leads ? 0 : text.size(), to_text(Json(key)) + ":" + text);
+        members.emplace_back(leads ? 0 : text.size(), json_text(Json(key)) + ":" + text);
     }
     std::ranges::sort(members);
     std::string text;
@@ -74,9 +74,9 @@ std::string essentials_first(const Json& object) {
 std::string result_members(const ops::Outcome& outcome) {
     const bool is_error = outcome.status != 0;
     auto json = outcome.json;
-    auto text = outcome.text.empty() ? to_text(json) : outcome.text;
-    const auto json_size = to_text(json).size();
-    const auto text_size = to_text(Json(text)).size();
+    auto text = outcome.text.empty() ? json_text(json) : outcome.text;
+    const auto json_size = json_text(json).size();
+    const auto text_size = json_text(Json(text)).size();
     if (json_size + text_size > budget) {
         // The model sees the text of an error, and the structured content of a success.
         const auto text_limit =
@@ -92,7 +92,7 @@ std::string result_members(const ops::Outcome& outcome) {
             fitted(text, text_limit) + fmt::format("\n[read_log pages through all of it: {}]", whole.path().string());
     }
     return fmt::format(R"("isError":{},"structuredContent":{},"content":[{{"type":"text","text":{}}}])", is_error,
-                       essentials_first(json), to_text(Json(text)));
+                       essentials_first(json), json_text(Json(text)));
 }
 
 } // namespace ckit::mcp

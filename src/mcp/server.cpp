@@ -46,13 +46,7 @@ std::string error_response(const Json& id, const Refusal& refusal) {
     if (!refusal.data.is_null()) {
         error["data"] = refusal.data;
     }
-    return to_text(Json{{"jsonrpc", "2.0"}, {"id", id}, {"error", error}});
-}
-
-/// The member, or null where there is none or `object` is no object.
-const Json& member(const Json& object, const char* key) {
-    static const Json null;
-    return object.contains(key) ? object[key] : null;
+    return json_text(Json{{"jsonrpc", "2.0"}, {"id", id}, {"error", error}});
 }
 
 Json id_of(const Json& request) {
@@ -76,7 +70,7 @@ Json parse_message(const std::string& text) {
 }
 
 std::string members_of(const Json& object) {
-    const auto text = to_text(object);
+    const auto text = json_text(object);
     return text.substr(1, text.size() - 2);
 }
 
@@ -152,7 +146,7 @@ private:
             if (running.id != member(parameters, "requestId")) {
                 continue;
             }
-            if (RE2::PartialMatch(to_text(member(parameters, "reason")), timeout)) {
+            if (RE2::PartialMatch(json_text(member(parameters, "reason")), timeout)) {
                 running.call.abandon();
             } else {
                 running.call.cancel();
@@ -174,7 +168,7 @@ private:
             const auto& parameters = member(request, "params");
             const auto envelope = stateless_members(method, parameters);
             const auto members = answer(method, parameters, call);
-            return fmt::format(R"({{"jsonrpc":"2.0","id":{},"result":{{{}{}{}}}}})", to_text(id), members,
+            return fmt::format(R"({{"jsonrpc":"2.0","id":{},"result":{{{}{}{}}}}})", json_text(id), members,
                                members.empty() || envelope.empty() ? "" : ",", envelope);
         } catch (const Refusal& refusal) {
             return error_response(id, refusal);
@@ -229,7 +223,7 @@ private:
         const auto tool = std::ranges::find_if(tools_, [&](const Tool& each) { return name == each.name; });
         if (tool == tools_.end()) {
             throw Refusal{Code::parameters,
-                          fmt::format("there is no tool {}; tools/list has their names", to_text(name))};
+                          fmt::format("there is no tool {}; tools/list has their names", json_text(name))};
         }
         const auto& arguments = member(parameters, "arguments");
         if (!arguments.is_null() && !arguments.is_object()) {
@@ -239,7 +233,7 @@ private:
         std::atomic<unsigned> reports = 0;
         const auto report = [&](const std::string& message) {
             if (!token.is_null() && !call.is_cancelled()) {
-                channel_.send(to_text(Json{
+                channel_.send(json_text(Json{
                     {"jsonrpc", "2.0"},
                     {"method", "notifications/progress"},
                     {"params",

@@ -38,7 +38,7 @@ TypeRule rule_for(ValueType type) {
 
 void check_value(const Parameter& parameter, const Json& value) {
     if (const auto rule = rule_for(parameter.type); !rule.accepts(value)) {
-        throw Error(Status::usage, fmt::format("{} cannot be {}", parameter.name, cut_middle(to_text(value), 80)),
+        throw Error(Status::usage, fmt::format("{} cannot be {}", parameter.name, cut_middle(json_text(value), 80)),
                     fmt::format("give {}", rule.wording));
     }
     if (parameter.choices.empty()) {
@@ -46,7 +46,7 @@ void check_value(const Parameter& parameter, const Json& value) {
     }
     for (const auto& item : value) { // a scalar iterates as itself
         if (!contains(parameter.choices, item.get<std::string>())) {
-            throw Error(Status::usage, fmt::format("{} cannot be {}", parameter.name, to_text(item)),
+            throw Error(Status::usage, fmt::format("{} cannot be {}", parameter.name, json_text(item)),
                         "give one of: " + join(parameter.choices, ", "));
         }
     }

@@ -32,7 +32,7 @@ class Port {
 public:
     Port(host::Host& source_host, host::Host& local, const Plan& plan)
         : plan_(&plan), source_(source_host, plan.source.path), monorepo_(local, plan.monorepo.path),
-          folder_(ports_folder() / short_hash(ckit::to_text(Json(plan)))), tree_(local, folder_ / "worktree"),
+          folder_(ports_folder() / short_hash(json_text(Json(plan)))), tree_(local, folder_ / "worktree"),
           lock_(folder_.string() + ".lock", local.stop_token()) {
         // A git that outlived a killed ckit holds this until it has finished.
         const FileLock earlier_git(git_lock(), local.stop_token());

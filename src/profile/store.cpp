@@ -32,7 +32,7 @@ void require_free_for_profile(const Path& path) {
 
 void save_profile(const Path& path, const Profile& profile) {
     require_free_for_profile(path);
-    write_file(path, to_text(Json{{key, profile}}) + "\n");
+    write_file(path, json_text(Json{{key, profile}}) + "\n");
 }
 
 Profile load_profile(const Path& path) {

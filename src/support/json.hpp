@@ -12,7 +12,10 @@ namespace ckit {
 using Json = nlohmann::json;
 
 /// Serialises on one line. Bytes that are not UTF-8 become U+FFFD.
-std::string to_text(const Json& value);
+std::string json_text(const Json& value);
+
+/// The member, or null where there is none or `object` is no object.
+const Json& member(const Json& object, const char* key);
 
 } // namespace ckit
 

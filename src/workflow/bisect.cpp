@@ -89,7 +89,7 @@ public:
         const Json identity{git.directory(), request_.good,        request_.bad,          request.by,
                             subject.text,    subject.args,         subject.cmake_options, subject.compile_flags,
                             subject.preset,  session.host->name(), destination_.device(), destination_.gpu.target};
-        state_ = state_directory() / "bisect" / (short_hash(ckit::to_text(identity)) + ".json");
+        state_ = state_directory() / "bisect" / (short_hash(json_text(identity)) + ".json");
         if (const auto saved = Json::parse(read_file_if_present(state_).value_or(""), nullptr, false);
             saved.is_object() && saved.value("version", 0) == state_version) {
             known_ = saved["steps"];
@@ -162,7 +162,7 @@ private:
             pin_.check_out(commit);
             const auto [value, evidence] = observe();
             known_[commit] = {commit, "", value, pin_.localize(evidence)};
-            write_file(state_, ckit::to_text(Json{{"version", state_version}, {"steps", known_}}));
+            write_file(state_, json_text(Json{{"version", state_version}, {"steps", known_}}));
             session_->progress({fmt::format("{:.10}: {}", commit, evidence.substr(0, evidence.find('\n')))});
         }
         auto step = known_[commit];

@@ -129,7 +129,7 @@ BuildResult build_request(const Session& session, const Subject& subject) {
     }
     const auto checkout = require_checkout(session.directory);
     const Json key{subject.text, subject.args, subject.cmake_options, subject.build_dir, subject.preset, subject.full};
-    return build(session, checkout, ckit::to_text(key), [&] { return plan_request(session, checkout, subject); });
+    return build(session, checkout, json_text(key), [&] { return plan_request(session, checkout, subject); });
 }
 
 } // namespace ckit::workspace

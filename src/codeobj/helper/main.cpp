@@ -34,6 +34,6 @@ int main(int count, char** arguments) {
         status = static_cast<int>(error.status());
         reply["error"] = {{"status", status}, {"cause", error.cause()}, {"next_step", error.next_step()}};
     }
-    std::cout << ckit::to_text(reply) << '\n';
+    std::cout << ckit::json_text(reply) << '\n';
     return status;
 }

@@ -49,11 +49,11 @@ std::string job_script(const ShellHost& host, const Strings& call) {
 
 std::string about_job(const std::string& id, const std::string& title, const PathMap& paths) {
     const Seconds now = std::chrono::system_clock::now().time_since_epoch();
-    return to_text({{"version", record_version},
-                    {"id", id},
-                    {"title", title.substr(0, 500)},
-                    {"started", now.count()},
-                    {"paths", paths}});
+    return json_text({{"version", record_version},
+                      {"id", id},
+                      {"title", title.substr(0, 500)},
+                      {"started", now.count()},
+                      {"paths", paths}});
 }
 
 void note_open_job(const std::string& id) {

@@ -62,7 +62,7 @@ Context describe(const Session& session, const Arguments& arguments) {
         static const RE2 frontmatter(R"((?s)^---.*?\n---\s*)");
         auto skill = read_file(session.path(*arguments.hook));
         RE2::Replace(&skill, frontmatter, "");
-        context.hook = ckit::to_text(Json{
+        context.hook = json_text(Json{
             {"hookSpecificOutput",
              {{"hookEventName", "SessionStart"}, {"additionalContext", skill + "\n" + join(context.lines, "\n")}}}});
     }

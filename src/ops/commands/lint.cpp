@@ -47,7 +47,7 @@ std::string render(const Linted& linted) {
     if (linted.format == "text") {
         return lint::to_text(linted.report);
     }
-    return ckit::to_text(linted.format == "sarif" ? lint::to_sarif(linted.report) : Json(linted.report));
+    return json_text(linted.format == "sarif" ? lint::to_sarif(linted.report) : Json(linted.report));
 }
 
 Status status(const Linted& linted) {

@@ -100,7 +100,7 @@ Settings config(const Session& session, const NoArguments& /*arguments*/) {
 std::string render_config(const Settings& settings) {
     std::string text = "version = 1\n";
     for (const Json values = settings; const auto& [key, value] : values.items()) {
-        text += value.empty() || key == "files" ? "" : fmt::format("{} = {}\n", key, to_text(value));
+        text += value.empty() || key == "files" ? "" : fmt::format("{} = {}\n", key, json_text(value));
     }
     return text + (settings.config.files.empty() ? "# nothing is set: write ~/.config/ckit/config.toml or .ckit.toml"
                                                  : "# from " + join(settings.config.files, " and "));

@@ -36,7 +36,7 @@ Modules::Modules(const Checkout& checkout) : checkout_(checkout) {
 
 bool Modules::needs_ck(const std::string& module) const {
     static const RE2 sign(R"(CK_DIR|_ck/|/ck_)");
-    return has(module) && RE2::PartialMatch(to_text(config_[module]), sign);
+    return has(module) && RE2::PartialMatch(json_text(config_[module]), sign);
 }
 
 std::optional<std::string> Modules::owner(const std::string& library) const {
@@ -61,7 +61,7 @@ std::vector<Path> Modules::paths_in(const Json& value) const {
         {"AITER_META_DIR", checkout_.root},
         {"AITER_ROOT_DIR", checkout_.root},
         {"CK_DIR", checkout_.ck.value_or(checkout_.root / "3rdparty/composable_kernel")}};
-    const std::string text = to_text(value);
+    const std::string text = json_text(value);
     std::vector<Path> paths;
     re2::StringPiece rest = text;
     for (std::string folder, below; RE2::FindAndConsume(&rest, path, &folder, &below);) {
@@ -80,7 +80,7 @@ const std::set<Path>& Modules::inputs(const std::string& module) {
     const Json& description = config_[module];
     std::vector<Path> folders = paths_in({"{AITER_CSRC_DIR}/include {CK_DIR}/include {CK_DIR}/library/include",
                                           description.value("extra_include", Json())});
-    std::vector<Path> files = tuned_tables(checkout_.root, to_text(description));
+    std::vector<Path> files = tuned_tables(checkout_.root, json_text(description));
     for (const Path& source : paths_in(description.value("srcs", Json()))) {
         std::error_code not_a_folder;
         files.push_back(source);
@@ -94,7 +94,7 @@ const std::set<Path>& Modules::inputs(const std::string& module) {
 }
 
 std::string Modules::fingerprint(const std::string& module) {
-    std::string all = to_text(config_.value(module, Json()));
+    std::string all = json_text(config_.value(module, Json()));
     for (const Path& input : inputs(module)) {
         const auto [hash, is_new] = hashes_.try_emplace(input);
         if (std::error_code unreadable; is_new && fs::is_regular_file(input, unreadable)) {

@@ -42,7 +42,7 @@ Strings remove_stale(host::Host& host, const Path& folder, Modules& modules, con
     if (!stale.empty()) {
         host.output({.arguments = removal});
     }
-    host.write_file(record, ckit::to_text({{"version", format_version}, {"modules", now}}));
+    host.write_file(record, json_text({{"version", format_version}, {"modules", now}}));
     return {stale.begin(), stale.end()};
 }
 

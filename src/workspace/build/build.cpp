@@ -171,8 +171,8 @@ private:
 
 /// What decides a build besides its plan.
 std::string circumstances(const Session& session, const Checkout& checkout) {
-    return ckit::to_text(Json{checkout.source, session.directory, named_gpu(session), session.force_simulator,
-                              session.config.cmake_options, default_build_folder(session, checkout, {})});
+    return json_text(Json{checkout.source, session.directory, named_gpu(session), session.force_simulator,
+                          session.config.cmake_options, default_build_folder(session, checkout, {})});
 }
 
 } // namespace
@@ -208,7 +208,7 @@ BuildResult build(const Session& session, const Checkout& checkout, const BuildP
         plan.targets,       tree.gpu.target,      tree.build_dir, tree.preset,
         tree.typed_options, tree.implied_options, plan.instances, plan.narrowing ? plan.narrowing->name : ""};
     const bool is_forced = plan.clean || plan.verbose || plan.reconfigure || !plan.wanted_instances.empty();
-    return build(session, checkout, is_forced ? "" : ckit::to_text(key), [&] { return plan; });
+    return build(session, checkout, is_forced ? "" : json_text(key), [&] { return plan; });
 }
 
 BuildResult locate(const Session& session, const Checkout& checkout, const BuildPlan& plan) {

@@ -123,7 +123,7 @@ bool read_specialisations(std::string_view code, InstanceSource& source) {
 }
 
 std::string lacks(const Path& source) {
-    return fmt::format("ckit_lacks({});", ckit::to_text(Json(source.string())));
+    return fmt::format("ckit_lacks({});", json_text(Json(source.string())));
 }
 
 /// Every source calls its aliases the same, so each gets the source's number.

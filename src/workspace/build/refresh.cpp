@@ -19,7 +19,7 @@ bool Refresher::has_changed(const std::string& thing, const std::string& digest)
 void Refresher::note(const std::string& thing, const std::string& digest) {
     if (seen_.value(thing, "") != digest) {
         seen_[thing] = digest;
-        tree_->host().write_file(tree_->state_folder() / "seen.json", ckit::to_text(seen_));
+        tree_->host().write_file(tree_->state_folder() / "seen.json", json_text(seen_));
     }
 }
 

@@ -28,7 +28,7 @@ void Stamp::keep(const Json& answer, const std::set<Path>& files) const {
         }
     }
     const Json head{{"sources", sources_->digest()}, {"files", digest_of_files(watched)}, {"answer", answer}};
-    write_file(path_, ckit::to_text(head) + "\n" + join(watched, "\n"));
+    write_file(path_, json_text(head) + "\n" + join(watched, "\n"));
 }
 
 // The format is described in ninja's src/deps_log.h. A record starts with its size, whose top bit is set for a list
