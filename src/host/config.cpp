@@ -9,11 +9,6 @@ namespace {
 constexpr std::pair<std::string_view, std::optional<std::string> Config::*> text_settings[] = {
     {"host", &Config::host}, {"gpu", &Config::gpu}, {"image", &Config::image}, {"build_dir", &Config::build_dir}};
 
-bool is_file(const Path& path) {
-    std::error_code unreadable;
-    return fs::is_regular_file(path, unreadable);
-}
-
 void overlay(Config& config, const Path& file) {
     const toml::table table = parse_toml(read_toml_text(file), file);
     refuse_unknown_keys(table, {"version", "host", "gpu", "image", "build_dir", "cmake_options"});

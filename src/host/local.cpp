@@ -23,10 +23,7 @@ public:
     Completion run(const Command& command) override { return run_process(command, stop_token()); }
     Path sync(const Path& local_root) override { return local_root; }
     Path cache_directory() override { return ckit::cache_directory(); }
-    bool exists(const Path& path) override {
-        std::error_code unreadable;
-        return fs::exists(path, unreadable);
-    }
+    bool exists(const Path& path) override { return is_present(path); }
     std::optional<std::string> read_file(const Path& path) override { return read_file_if_present(path); }
     void write_file(const Path& path, std::string_view bytes) override { ckit::write_file(path, bytes); }
     std::optional<Path> find_program(std::string_view name) override { return find_on_path(name); }

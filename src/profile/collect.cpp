@@ -50,8 +50,7 @@ Collected simulate(const Session& session, const Subject& subject, const Options
 }
 
 bool is_compiled_code(const Path& path) {
-    std::error_code ignored;
-    if (!fs::is_regular_file(path, ignored)) {
+    if (!is_file(path)) {
         return false;
     }
     std::string head(4, '\0');

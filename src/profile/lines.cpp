@@ -13,9 +13,8 @@ namespace {
 /// Empty for what is not a source file. The name comes from the profiled program's debug information.
 Strings source_lines(const Path& file) {
     static const RE2 source(R"(\.(hip|cu|cuh|c|cc|cpp|cxx|h|hh|hpp|inc|cl|s|py))");
-    std::error_code ignored;
     Strings lines;
-    if (RE2::FullMatch(file.extension().string(), source) && fs::is_regular_file(file, ignored)) {
+    if (RE2::FullMatch(file.extension().string(), source) && is_file(file)) {
         std::ifstream stream(file);
         for (std::string line; std::getline(stream, line);) {
             lines.push_back(cut_middle(trim(strip_bom(line)), 200));

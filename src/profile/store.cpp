@@ -13,8 +13,7 @@ constexpr int max_nesting = 32;
 } // namespace
 
 bool is_saved_profile(const Path& path) {
-    std::error_code ignored;
-    if (!fs::is_regular_file(path, ignored)) {
+    if (!is_file(path)) {
         return false;
     }
     std::string head(64, '\0');
@@ -23,8 +22,7 @@ bool is_saved_profile(const Path& path) {
 }
 
 void require_free_for_profile(const Path& path) {
-    std::error_code ignored;
-    if (fs::exists(path, ignored) && !fs::is_empty(path, ignored) && !is_saved_profile(path)) {
+    if (std::error_code ignored; is_present(path) && !fs::is_empty(path, ignored) && !is_saved_profile(path)) {
         throw Error(Status::usage, fmt::format("{} exists and is not a saved profile", path.string()),
                     "save under another name");
     }

@@ -33,6 +33,16 @@ void make_parent(const Path& path) {
 
 } // namespace
 
+bool is_present(const Path& path) {
+    std::error_code unreadable;
+    return fs::exists(path, unreadable);
+}
+
+bool is_file(const Path& path) {
+    std::error_code unreadable;
+    return fs::is_regular_file(path, unreadable);
+}
+
 std::optional<std::string> read_file_if_present(const Path& path) {
     const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
     if (!file) {

@@ -1,4 +1,4 @@
-// Files of this machine. Every function throws Error with the path and the system's reason.
+// Files of this machine. Reading and writing throw Error with the path and the system's reason.
 #pragma once
 
 #include <filesystem>
@@ -12,6 +12,10 @@ namespace ckit {
 
 namespace fs = std::filesystem;
 using Path = fs::path;
+
+/// Both are false for a path that cannot be looked at, such as one that is too long or in a closed folder.
+bool is_present(const Path& path);
+bool is_file(const Path& path);
 
 /// The file's bytes.
 std::string read_file(const Path& path);

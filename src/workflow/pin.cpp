@@ -73,8 +73,7 @@ Session Pin::session() const {
 }
 
 Subject Pin::subject(Subject subject) const {
-    if (const auto typed = session_->path(subject.text);
-        !subject.text.empty() && subject.text.size() < 255 && fs::is_regular_file(typed)) {
+    if (const auto typed = session_->path(subject.text); is_file(typed)) {
         const auto inside = typed.lexically_relative(repository_.directory());
         // A file that the commit lacks, such as a new reproducer, is taken from where it is.
         const bool is_pinned = *inside.begin() != ".." && fs::exists(tree_.directory() / inside);

@@ -13,13 +13,8 @@ namespace {
 constexpr std::string_view ck_in_monorepo = "projects/composablekernel";
 constexpr std::string_view ck_in_aiter = "3rdparty/composable_kernel";
 
-bool has(const Path& folder, const Path& entry) {
-    std::error_code unreadable;
-    return fs::exists(folder / entry, unreadable);
-}
-
 std::string cmake_text(const Path& folder) {
-    return has(folder, "CMakeLists.txt") ? std::string(strip_bom(read_file(folder / "CMakeLists.txt"))) : "";
+    return is_present(folder / "CMakeLists.txt") ? std::string(strip_bom(read_file(folder / "CMakeLists.txt"))) : "";
 }
 
 /// The name that the folder's CMakeLists.txt gives to project().
@@ -34,7 +29,7 @@ bool is_ck(const Path& folder) {
 }
 
 bool is_aiter(const Path& folder) {
-    return has(folder, "aiter/jit") && has(folder, "op_tests");
+    return is_present(folder / "aiter/jit") && is_present(folder / "op_tests");
 }
 
 bool adds_subdirectory(const Path& folder, const Path& inner) {
@@ -48,7 +43,7 @@ Checkout monorepo_at(const Path& root) {
 
 Checkout ck_at(const Path& folder) {
     const Path above = folder.parent_path().parent_path();
-    if (folder == above / ck_in_monorepo && !has(folder, ".git")) {
+    if (folder == above / ck_in_monorepo && !is_present(folder / ".git")) {
         return monorepo_at(above);
     }
     return {Layout::standalone, folder, folder, folder};
@@ -57,7 +52,7 @@ Checkout ck_at(const Path& folder) {
 Checkout aiter_at(const Path& root) {
     const auto chosen = environment_variable("CK_DIR");
     const Path ck = chosen ? fs::absolute(*chosen).lexically_normal() : root / ck_in_aiter;
-    return {Layout::aiter, root, root, has(ck, "include") ? std::optional(ck) : std::nullopt};
+    return {Layout::aiter, root, root, is_present(ck / "include") ? std::optional(ck) : std::nullopt};
 }
 
 std::optional<Checkout> known_layout(const Path& folder) {
@@ -89,7 +84,7 @@ std::optional<Checkout> find_checkout(const Path& directory) {
         if (project ? adds_subdirectory(folder, *project) : project_name(folder).has_value()) {
             project = folder;
         }
-        if ((project && has(folder, ".git")) || folder == folder.root_path()) {
+        if ((project && is_present(folder / ".git")) || folder == folder.root_path()) {
             break;
         }
     }

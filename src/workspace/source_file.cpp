@@ -81,9 +81,7 @@ bool is_source(const Path& path) {
 
 std::optional<Path> named_file(const Session& session, const std::string& text) {
     for (const auto& path : {session.path(text), (fs::current_path() / text).lexically_normal()}) {
-        std::error_code too_long;
-        if (fs::is_regular_file(path, too_long) && (is_source(path) || access(path.c_str(), X_OK) == 0) &&
-            path.extension() != ".py") {
+        if (is_file(path) && (is_source(path) || access(path.c_str(), X_OK) == 0) && path.extension() != ".py") {
             return path;
         }
     }

@@ -13,7 +13,7 @@ std::string Sources::path_of(const report::Frame& frame) const {
 
 const Strings& Sources::lines_of(const report::Frame& frame) {
     const auto [found, added] = files_.try_emplace(frame.file);
-    if (std::error_code unreadable; added && fs::is_regular_file(path_of(frame), unreadable)) {
+    if (added && is_file(path_of(frame))) {
         const std::string text = read_file(path_of(frame));
         const auto lines = split_lines(text);
         found->second.assign(lines.begin(), lines.end());

@@ -17,11 +17,6 @@ namespace {
 constexpr std::string_view manifest_header = "ckit manifest 1";
 constexpr std::size_t most_files = 2'000'000;
 
-bool is_present(const Path& path) {
-    std::error_code unreadable;
-    return fs::exists(path, unreadable);
-}
-
 bool is_home_or_above(const Path& folder) {
     return path_below(environment_variable("HOME").value_or("/"), folder).has_value();
 }

@@ -71,9 +71,8 @@ Profile read_with_device(const Path& path) {
     Profile profile = read_one(path);
     for (const char* ending : {"agent_info.csv", "sysinfo.csv", "roofline.csv"}) {
         const Path sibling = classify(path).process + ending;
-        std::error_code ignored;
         try {
-            if (fs::is_regular_file(sibling, ignored)) {
+            if (is_file(sibling)) {
                 add_pass(profile, read_csv(sibling));
             }
         } catch (const Error& error) {

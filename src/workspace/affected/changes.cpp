@@ -15,8 +15,7 @@ bool is_in_build_tree(const Path& file, const Path& top, std::map<Path, bool>& k
         return false;
     }
     if (!known.contains(folder)) {
-        std::error_code unreadable;
-        const bool inside = fs::exists(folder / "CMakeCache.txt", unreadable) || is_in_build_tree(folder, top, known);
+        const bool inside = is_present(folder / "CMakeCache.txt") || is_in_build_tree(folder, top, known);
         known[folder] = inside;
     }
     return known[folder];

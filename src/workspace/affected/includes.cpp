@@ -12,8 +12,7 @@ const Includes::Scan& Includes::scan(const Path& file) {
     static const RE2 by_macro(R"(^[ \t]+[A-Z_][A-Z0-9_]+\b)");
     constexpr std::string_view keyword = "include";
     const auto [known, is_new] = scans_.try_emplace(file.native());
-    std::error_code unreadable;
-    if (!is_new || !fs::is_regular_file(file, unreadable)) {
+    if (!is_new || !is_file(file)) {
         return known->second;
     }
     const std::string text = read_file(file);
@@ -37,8 +36,7 @@ const Path* Includes::present(const Path& folder, const std::string& name) {
     const auto [place, is_new] = places_.try_emplace(folder.native() + "/" + name);
     if (is_new) {
         const Path path = (folder / name).lexically_normal();
-        std::error_code unreadable;
-        if (fs::is_regular_file(path, unreadable) || assumed_.contains(path)) {
+        if (is_file(path) || assumed_.contains(path)) {
             place->second = path;
         }
     }

@@ -97,7 +97,7 @@ std::string Modules::fingerprint(const std::string& module) {
     std::string all = json_text(config_.value(module, Json()));
     for (const Path& input : inputs(module)) {
         const auto [hash, is_new] = hashes_.try_emplace(input);
-        if (std::error_code unreadable; is_new && fs::is_regular_file(input, unreadable)) {
+        if (is_new && is_file(input)) {
             hash->second = short_hash(read_file(input));
         }
         all += input.string() + hash->second;

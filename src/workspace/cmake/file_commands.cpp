@@ -9,11 +9,6 @@
 namespace ckit::workspace::cmake {
 namespace {
 
-bool is_file(const Path& path) {
-    std::error_code unreadable;
-    return fs::is_regular_file(path, unreadable);
-}
-
 Strings flat_matches(const Path& pattern) {
     glob_t found{};
     Strings paths;

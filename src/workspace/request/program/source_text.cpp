@@ -66,8 +66,7 @@ struct Gatherer {
 
     void add_header(const Path& candidate) {
         const Path header = candidate.lexically_normal();
-        std::error_code unreadable;
-        if (cmake::is_within(header, part) && seen.insert(header).second && fs::is_regular_file(header, unreadable)) {
+        if (cmake::is_within(header, part) && seen.insert(header).second && is_file(header)) {
             add(header);
         }
     }
