@@ -1,4 +1,5 @@
 #include "host/shell_host.hpp"
+#include "support/lexical.hpp"
 #include "support/paths.hpp"
 
 namespace ckit::host {
@@ -10,7 +11,7 @@ public:
 
     Strings reach(const Strings& words, Terminal /*terminal*/) override { return words; }
     Path cache_directory() override { return settings().directory ? home() / "cache" : ckit::cache_directory(); }
-    Path place_of(const Path& local_root) override { return joined(local_root, ""); }
+    Path place_of(const Path& local_root) override { return normal(local_root); }
     SyncReport sync_tree(const Path& local_root, Edits /*edits*/) override { return {place_of(local_root)}; }
 
 private:

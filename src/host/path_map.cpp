@@ -47,14 +47,4 @@ std::string map_paths(std::string_view text, const PathMap& map) {
     return result.append(text.substr(copied));
 }
 
-std::optional<Path> path_below(const Path& path, const Path& folder) {
-    Path rest = path.lexically_relative(folder);
-    return rest.empty() || *rest.begin() == ".." ? std::nullopt : std::optional(std::move(rest));
-}
-
-Path joined(const Path& folder, const Path& rest) {
-    const Path whole = (folder / rest).lexically_normal();
-    return whole.has_filename() ? whole : whole.parent_path();
-}
-
 } // namespace ckit::host

@@ -5,6 +5,7 @@
 #include "host/shell_lock.hpp"
 #include "host/sync/mirror.hpp"
 #include "host_scripts.hpp"
+#include "support/lexical.hpp"
 
 #include <fmt/format.h>
 
@@ -130,7 +131,7 @@ Path ShellHost::find_home() {
 }
 
 Path ShellHost::place_of(const Path& local_root) {
-    const Path root = joined(local_root, "");
+    const Path root = normal(local_root);
     std::string label = root.filename();
     std::erase_if(label, [](unsigned char character) { return std::isalnum(character) == 0 && character != '_'; });
     return home() / "trees" / (label + "-" + short_hash(own_name() + ":" + root.string()).substr(8));
@@ -138,7 +139,7 @@ Path ShellHost::place_of(const Path& local_root) {
 
 SyncReport ShellHost::sync_tree(const Path& local_root, Edits edits) {
     const Path tree = place_of(local_root);
-    add_paths({{tree, joined(local_root, "")}});
+    add_paths({{tree, normal(local_root)}});
     return mirror_tree(*this, local_root, tree, edits);
 }
 

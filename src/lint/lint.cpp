@@ -1,6 +1,7 @@
 #include "lint/rules.hpp"
 
 #include "support/error.hpp"
+#include "support/lexical.hpp"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -46,14 +47,14 @@ std::vector<Document> read_documents(const Tree& tree, const Settings& settings,
                         "mend the link, or name it under `exclude` in .ckit-lint.toml");
         }
         // A link within the repository is read under its real name, once.
-        const auto inside = real.lexically_relative(tree.root());
-        if (!is_wanted || !fs::is_regular_file(real) || *inside.begin() == ".." || !seen.insert(real).second) {
+        const auto inside = path_below(real, tree.root());
+        if (!is_wanted || !fs::is_regular_file(real) || !inside || !seen.insert(real).second) {
             continue;
         }
         if (fs::file_size(real) > largest_document) {
             throw Error(Status::usage, file + " has more than 8 MB", "name it under `exclude` in .ckit-lint.toml");
         }
-        documents.push_back(parse_document(inside, read_file(real)));
+        documents.push_back(parse_document(*inside, read_file(real)));
     }
     return documents;
 }

@@ -1,5 +1,6 @@
 // Links, and paths in code.
 #include "lint/rules.hpp"
+#include "support/lexical.hpp"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -18,10 +19,6 @@ struct Mention {
     bool is_sure;     ///< it can only mean a file of this repository; others need git's word that they once were
 };
 
-std::string normal(const Path& path) {
-    return (path / "").lexically_normal().parent_path();
-}
-
 std::string decoded(std::string link) {
     static const RE2 escape("%([0-9A-Fa-f]{2})");
     for (std::string digits; RE2::PartialMatch(link, escape, &digits) && digits != "25";) {
@@ -32,11 +29,11 @@ std::string decoded(std::string link) {
 
 void add_link(const Tree& tree, const Document& document, const Piece& link, std::vector<Mention>& mentions) {
     const auto target = link.text.substr(0, link.text.find_first_of("#?"));
-    const auto path = normal(target.starts_with('/') ? Path(decoded(target.substr(1)))
-                                                     : Path(document.path).parent_path() / decoded(target));
+    const std::string path = normal(target.starts_with('/') ? Path(decoded(target.substr(1)))
+                                                            : Path(document.path).parent_path() / decoded(target));
     const auto has_page = [&](const char* extension) { return tree.has(Path(path).replace_extension(extension)); };
-    if (!target.empty() && !contains(target, ":") && !is_placeholder(normal(target)) && !path.starts_with("..") &&
-        path != "." && !tree.has(path) && !has_page(".md") && !has_page(".rst") &&
+    if (!target.empty() && !contains(target, ":") && !is_placeholder(normal(target).native()) &&
+        !path.starts_with("..") && path != "." && !tree.has(path) && !has_page(".md") && !has_page(".rst") &&
         target.find_first_of("./") != std::string::npos) {
         mentions.push_back({&document, link.line, target, path, true});
     }
@@ -55,7 +52,7 @@ void add_paths(const Tree& tree, const Document& document, const Snippet& snippe
     const auto& line = document.line(snippet.line);
     re2::StringPiece rest(snippet.text);
     for (std::string token, bare; RE2::FindAndConsume(&rest, word, &token, &bare);) {
-        const auto path = normal(bare);
+        const std::string path = normal(bare);
         if (path.starts_with("..") || path == "." || path.empty() || is_placeholder(path) ||
             is_found(tree, document, path) || disowns(line)) {
             continue;
@@ -90,7 +87,7 @@ void add_listed_folders(const Tree& tree, const Document& document, std::vector<
                      });
         const auto inside = std::ranges::count_if(
             folders, [&, &base = folders[0]](const std::string& folder) { return tree.has(normal(base + folder)); });
-        if (missing.size() == 1 && inside >= 3 && !is_placeholder(normal(missing[0]))) {
+        if (missing.size() == 1 && inside >= 3 && !is_placeholder(normal(missing[0]).native())) {
             mentions.push_back({&document, line, missing[0], normal(folders[0] + missing[0]), true});
         }
     }

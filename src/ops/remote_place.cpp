@@ -1,6 +1,7 @@
 #include "ops/remote_place.hpp"
 
 #include "host/sync/working_tree.hpp"
+#include "support/lexical.hpp"
 #include "workspace/checkout.hpp"
 
 namespace ckit::ops {
@@ -14,7 +15,7 @@ Path folder_on_host(const Session& session, host::ShellHost& host) {
     const Path root = tree_to_sync(session);
     const Path tree = host.place_of(root);
     host.add_paths({{tree, root}});
-    return host::joined(tree, host::path_below(session.directory, root).value_or(""));
+    return normal(tree / path_below(session.directory, root).value_or(""));
 }
 
 Path path_on_host(const Session& session, host::ShellHost& host, const std::string& typed) {

@@ -3,6 +3,7 @@
 #include "port/history.hpp"
 #include "port/rehearsal.hpp"
 #include "support/error.hpp"
+#include "support/lexical.hpp"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -159,7 +160,7 @@ Plan gather(host::Host& source_host, host::Host& local, const Gathering& gatheri
         source.value({"rev-parse", "--verify", "--quiet", "--end-of-options", to + "^{commit}"}) == tip;
     Plan plan{.source = {source_host.name(), source.directory(), names_tip ? to : tip, tip},
               .monorepo = {"local", monorepo.directory(), gathering.onto, monorepo.commit(gathering.onto)},
-              .prefix = (Path(gathering.prefix) / "").lexically_normal().parent_path(),
+              .prefix = normal(gathering.prefix),
               .branch = gathering.branch ? *gathering.branch : free_branch(monorepo, tip)};
     check_new_branch(monorepo, plan.branch);
     if (monorepo.value({"cat-file", "-t", plan.monorepo.commit + ":" + plan.prefix}) != "tree") {

@@ -1,6 +1,7 @@
 #include "workflow/pin.hpp"
 
 #include "support/error.hpp"
+#include "support/lexical.hpp"
 #include "support/paths.hpp"
 #include "workspace/destination.hpp"
 
@@ -74,10 +75,10 @@ Session Pin::session() const {
 
 Subject Pin::subject(Subject subject) const {
     if (const auto typed = session_->path(subject.text); is_file(typed)) {
-        const auto inside = typed.lexically_relative(repository_.directory());
+        const auto inside = path_below(typed, repository_.directory());
         // A file that the commit lacks, such as a new reproducer, is taken from where it is.
-        const bool is_pinned = *inside.begin() != ".." && fs::exists(tree_.directory() / inside);
-        subject.text = is_pinned ? tree_.directory() / inside : typed;
+        const bool is_pinned = inside && fs::exists(tree_.directory() / *inside);
+        subject.text = is_pinned ? tree_.directory() / *inside : typed;
     }
     // Never the user's build tree, which CK_BUILD_DIR or the configuration may name.
     subject.build_dir =

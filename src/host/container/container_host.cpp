@@ -2,6 +2,7 @@
 
 #include "host/container/naming.hpp"
 #include "host/git.hpp"
+#include "support/lexical.hpp"
 
 #include <fmt/format.h>
 
@@ -15,7 +16,7 @@ constexpr auto container_home = "/home/ckit";
 
 bool has_workspace(const Container& container, const Path& source) {
     return std::ranges::any_of(container.mounts, [&](const Mount& mount) {
-        return mount.target == workspace && joined(mount.source, "") == source;
+        return mount.target == workspace && normal(mount.source) == source;
     });
 }
 
@@ -25,7 +26,7 @@ std::optional<Path> outside_git_folder(const Path& project) {
         return std::nullopt;
     }
     const auto common = Git(*local_host(), project).value({"rev-parse", "--git-common-dir"});
-    return common ? std::optional(joined(project, *common)) : std::nullopt;
+    return common ? std::optional(normal(project / *common)) : std::nullopt;
 }
 
 } // namespace
@@ -140,7 +141,7 @@ std::optional<Path> ContainerHost::through_mounts(const Path& path, Path Mount::
             closest = &mount;
         }
     }
-    return closest ? std::optional(joined(closest->*to, *path_below(path, closest->*from))) : std::nullopt;
+    return closest ? std::optional(normal(closest->*to / *path_below(path, closest->*from))) : std::nullopt;
 }
 
 Path ContainerHost::place_of(const Path& local_root) {
@@ -155,7 +156,7 @@ SyncReport ContainerHost::sync_tree(const Path& local_root, Edits edits) {
     }
     SyncReport report = machine_->sync_tree(local_root, edits);
     report.tree = *mounted;
-    add_paths({{*mounted, joined(local_root, "")}});
+    add_paths({{*mounted, normal(local_root)}});
     return report;
 }
 

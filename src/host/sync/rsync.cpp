@@ -1,5 +1,7 @@
 #include "host/sync/rsync.hpp"
 
+#include "support/lexical.hpp"
+
 #include <fmt/format.h>
 #include <re2/re2.h>
 
@@ -57,7 +59,7 @@ Path destination_for(Host& source_host, const Path& source, Host& host, const Pa
                     "check the path; a relative one starts from the current folder, or its copy on the host");
     }
     const bool goes_inside = !typed.has_filename() || is_folder(host, typed);
-    Path destination = joined(typed, goes_inside ? joined(source, "").filename() : "");
+    Path destination = normal(typed / (goes_inside ? normal(source).filename() : ""));
     if (if_present == IfPresent::refuse && host.exists(destination)) {
         throw Error(Status::usage, fmt::format("{} exists on {}", destination.string(), host.name()),
                     "choose another destination, or add --force to overwrite it");

@@ -1,8 +1,8 @@
 #include "host/sync/working_tree.hpp"
 
 #include "host/git.hpp"
-#include "host/path_map.hpp"
 #include "support/error.hpp"
+#include "support/lexical.hpp"
 #include "support/paths.hpp"
 
 #include <fmt/format.h>
@@ -125,7 +125,7 @@ std::vector<std::string_view> nul_entries(std::string_view text) {
 }
 
 Path project_root(const Path& directory) {
-    Path root = joined(directory, "");
+    Path root = normal(directory);
     for (Path folder = root; !is_home_or_above(folder); folder = folder.parent_path()) {
         if (is_present(folder / ".git") && !is_submodule(folder)) {
             return folder;

@@ -3,6 +3,7 @@
 #include "ops/define.hpp"
 #include "ops/job_report.hpp"
 #include "ops/remote_place.hpp"
+#include "support/lexical.hpp"
 #include "toolchain/gpus.hpp"
 #include "toolchain/toolchain.hpp"
 #include "workspace/checkout.hpp"
@@ -133,7 +134,7 @@ Path working_folder(const Session& session) {
         return {};
     }
     const auto checkout = workspace::find_checkout(session.directory);
-    return host::joined(container.sync(root), checkout ? checkout->source.lexically_relative(root) : "");
+    return normal(container.sync(root) / (checkout ? checkout->source.lexically_relative(root) : ""));
 }
 
 JobReport exec(const Session& session, const ExecArguments& arguments) {

@@ -1,3 +1,4 @@
+#include "support/lexical.hpp"
 #include "workspace/affected/includes.hpp"
 #include "workspace/affected/reach.hpp"
 #include "workspace/request/catalog.hpp"
@@ -9,7 +10,6 @@
 namespace ckit::workspace {
 namespace {
 
-using cmake::is_within;
 using cmake::Target;
 
 /// The include graph under one list of folders. Targets share few such lists, and most of their headers.
@@ -145,14 +145,15 @@ private:
         if (const auto change = changed_as_included_.find(file.native()); change != changed_as_included_.end()) {
             const std::string name = shown(change->second);
             const std::string reason =
-                file != root
-                    ? fmt::format(fmt::runtime(is_cpp_file(root) ? "{} includes {}" : "what {} generates includes {}"),
-                                  shown(root), name)
-                : is_cpp_file(root) ? fmt::format("its source {} changed", name)
-                                    : fmt::format("its generator's {} changed", name);
+                file != root ? fmt::format(fmt::runtime(is_cpp_file(root.native()) ? "{} includes {}"
+                                                                                   : "what {} generates includes {}"),
+                                           shown(root), name)
+                : is_cpp_file(root.native()) ? fmt::format("its source {} changed", name)
+                                             : fmt::format("its generator's {} changed", name);
             causes.push_back({reason, change->second});
         } else if (includes_.is_opaque(file)) {
-            if (const auto header = std::ranges::find_if(changed_, is_cpp_file); header != changed_.end()) {
+            if (const auto header = std::ranges::find_if(changed_, is_cpp_file, &Path::native);
+                header != changed_.end()) {
                 causes.push_back(
                     {fmt::format("cannot tell: {} includes a file that a macro names", shown(file)), *header, false});
             }
@@ -175,7 +176,7 @@ private:
                        : std::nullopt;
         }
         const std::string name = file.filename();
-        if (is_cpp_file(file)) {
+        if (is_cpp_file(file.native())) {
             const bool is_hidden = target.has_unknown_sources && generators.empty();
             const bool was_globbed = !fs::exists(file) && file.parent_path() == target.folder;
             return is_hidden || was_globbed ? std::optional(maybe("may be or have been among its sources"))

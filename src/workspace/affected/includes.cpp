@@ -1,5 +1,7 @@
 #include "workspace/affected/includes.hpp"
 
+#include "support/lexical.hpp"
+
 #include <re2/re2.h>
 
 #include <algorithm>
@@ -25,7 +27,7 @@ const Includes::Scan& Includes::scan(const Path& file) {
         rest.remove_prefix(keyword.size());
         if (std::string name; RE2::PartialMatch(rest, named, &name)) {
             known->second.names.push_back(name);
-        } else if (RE2::PartialMatch(rest, by_macro) && is_cpp_file(file)) {
+        } else if (RE2::PartialMatch(rest, by_macro) && is_cpp_file(file.native())) {
             known->second.opaque = true;
         }
     }
@@ -75,12 +77,6 @@ std::set<Path> Includes::closure(const std::vector<Path>& files, const std::vect
     return reached;
 }
 
-bool is_cpp_file(const Path& file) {
-    static const Strings extensions = {".cpp", ".hpp", ".h",  ".inc", ".hip", ".cu",  ".cuh",
-                                       ".cc",  ".cxx", ".hh", ".hxx", ".c",   ".inl", ".ipp"};
-    return contains(extensions, file.extension().native());
-}
-
 bool is_prose(const Path& file) {
     static const Strings extensions = {".md", ".rst", ".png", ".jpg", ".svg", ".pdf", ".cff", ".pyc"};
     static const Strings names = {"LICENSE", "Jenkinsfile", "CODEOWNERS"};
@@ -99,7 +95,7 @@ std::vector<Path> generator_files(const Path& script) {
             if (path.filename().native().starts_with('.') || fs::exists(path / "CMakeCache.txt", unreadable)) {
                 entry.disable_recursion_pending();
             }
-        } else if (!is_cpp_file(path) && !is_prose(path) && path.filename() != "CMakeLists.txt" &&
+        } else if (!is_cpp_file(path.native()) && !is_prose(path) && path.filename() != "CMakeLists.txt" &&
                    path.extension() != ".sh") {
             files.push_back(path);
         }

@@ -36,8 +36,6 @@ private:
     std::unordered_map<std::string, std::optional<Path>> places_;
 };
 
-bool is_cpp_file(const Path& file);
-
 /// A generator's script and the other files in and below its folder that it may read: all but C++, CMake and prose.
 std::vector<Path> generator_files(const Path& script);
 

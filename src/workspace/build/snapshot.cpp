@@ -1,5 +1,7 @@
 #include "workspace/build/snapshot.hpp"
 
+#include "support/lexical.hpp"
+
 #include <algorithm>
 #include <dirent.h>
 #include <fcntl.h>
@@ -33,14 +35,6 @@ std::uint64_t state_of(int folder, const char* name) {
 
 bool has_extension(std::string_view path, std::initializer_list<std::string_view> extensions) {
     return std::ranges::any_of(extensions, [&](std::string_view extension) { return path.ends_with(extension); });
-}
-
-bool is_source(std::string_view path) {
-    return has_extension(path, {".cpp", ".hip", ".cu", ".cc", ".c"});
-}
-
-bool is_cpp(std::string_view path) {
-    return is_source(path) || has_extension(path, {".hpp", ".h", ".inc", ".cuh"});
 }
 
 bool is_folder(int parent, const dirent& entry) {
@@ -96,7 +90,7 @@ std::string Snapshot::digest() const {
 }
 
 std::string Snapshot::digest_of_scripts() const {
-    return digest_where([](const std::string& path) { return !is_cpp(path); });
+    return digest_where([](const std::string& path) { return !is_cpp_file(path); });
 }
 
 std::string Snapshot::digest_of_generator(const Path& folder) const {
@@ -104,7 +98,7 @@ std::string Snapshot::digest_of_generator(const Path& folder) const {
     std::string parts;
     const auto prefix = folder.empty() ? "" : folder.string() + "/";
     for (const auto& file : files_) {
-        if (file.path.starts_with(prefix) && !is_cpp(file.path) &&
+        if (file.path.starts_with(prefix) && !is_cpp_file(file.path) &&
             !has_extension(file.path, {".md", "CMakeLists.txt", ".log", ".swp", "~"}) &&
             fs::is_regular_file(root_ / file.path)) {
             parts += file.path + short_hash(read_file(root_ / file.path));
@@ -122,7 +116,7 @@ std::string Snapshot::digest_of_globs() const {
     }
     std::string names;
     for (const auto& file : files_) {
-        if (!is_source(file.path)) {
+        if (!is_translation_unit(file.path)) {
             continue;
         }
         auto folder = Path(file.path).parent_path();

@@ -2,6 +2,7 @@
 
 #include "gpu/arch.hpp"
 #include "support/error.hpp"
+#include "support/lexical.hpp"
 #include "support/paths.hpp"
 
 #include <fmt/format.h>
@@ -33,8 +34,7 @@ bool same_value(std::string_view a, std::string_view b) {
 Path default_build_folder(const Session& session, const Checkout& checkout, const std::optional<std::string>& typed) {
     // A typed path is from where the user stands; a stored one holds for the whole checkout.
     const auto stored = environment_variable("CK_BUILD_DIR").value_or(session.config.build_dir.value_or("build"));
-    const auto folder = typed ? session.path(*typed) : checkout.source / stored;
-    return (folder / "").lexically_normal().parent_path();
+    return normal(typed ? session.path(*typed) : checkout.source / stored);
 }
 
 Strings target_names(std::string_view list) {
@@ -52,8 +52,8 @@ BuildTree::BuildTree(const Session& session, const Checkout& checkout, TreeSetti
     : session_(&session), checkout_(checkout), settings_(std::move(settings)) {
     const auto root = host().sync(checkout.root);
     const auto on_host = [&](const Path& local) {
-        const auto inside = local.lexically_relative(checkout.root);
-        return *inside.begin() == ".." ? local : (root / inside / "").lexically_normal().parent_path();
+        const auto inside = path_below(local, checkout.root);
+        return inside ? normal(root / *inside) : local;
     };
     source_ = on_host(checkout.source);
     const auto wanted = on_host(default_build_folder(session, checkout, settings_.build_dir));

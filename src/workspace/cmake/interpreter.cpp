@@ -1,6 +1,7 @@
 #include "workspace/cmake/interpreter.hpp"
 
 #include "support/error.hpp"
+#include "support/lexical.hpp"
 
 #include <fmt/format.h>
 
@@ -120,8 +121,7 @@ Path Interpreter::absolute(const std::string& path) const {
     if (!contains(whole.native(), "/.") && !contains(whole.native(), "//") && whole.has_filename()) {
         return whole;
     }
-    const Path normal = whole.lexically_normal();
-    return normal.has_filename() ? normal : normal.parent_path();
+    return normal(whole);
 }
 
 void Interpreter::count_step() {

@@ -43,10 +43,4 @@ Variables variables_of(const Strings& options) {
     return variables;
 }
 
-bool is_within(const Path& path, const Path& folder) {
-    const std::string& inner = path.native();
-    const std::string& outer = folder.native();
-    return inner.starts_with(outer) && (inner.size() == outer.size() || inner[outer.size()] == '/');
-}
-
 } // namespace ckit::workspace::cmake

@@ -81,7 +81,4 @@ private:
 /// "-DNAME=VALUE", "NAME=VALUE" and "NAME:TYPE=VALUE" as variables.
 Variables variables_of(const Strings& options);
 
-/// Whether `path` is `folder` or below it. Both are absolute and normal.
-bool is_within(const Path& path, const Path& folder);
-
 } // namespace ckit::workspace::cmake

@@ -1,5 +1,6 @@
 #include "workspace/request/catalog.hpp"
 
+#include "support/lexical.hpp"
 #include "workspace/cmake/presets.hpp"
 #include "workspace/gpu_targets.hpp"
 #include "workspace/request/profiler.hpp"
@@ -163,11 +164,10 @@ void Catalog::widen() {
     const auto enters = [this](const Path& folder) {
         bool has_libraries = false;
         for (const auto& [name, target] : project().targets) {
-            if (cmake::is_within(target.folder, folder) && target.type == TargetType::executable) {
+            if (is_within(target.folder, folder) && target.type == TargetType::executable) {
                 return true;
             }
-            has_libraries =
-                has_libraries || (cmake::is_within(target.folder, folder) && target.type == TargetType::library);
+            has_libraries = has_libraries || (is_within(target.folder, folder) && target.type == TargetType::library);
         }
         return !has_libraries;
     };
@@ -182,7 +182,7 @@ void Catalog::widen() {
 
 bool Catalog::exists_under(const Entry& entry, const Enabling& enabling) {
     cmake::Settings settings{enabling.switches,
-                             [&](const Path& folder) { return cmake::is_within(entry.target->folder, folder); }};
+                             [&](const Path& folder) { return is_within(entry.target->folder, folder); }};
     if (enabling.gpu) {
         settings.variables["GPU_TARGETS"] = *enabling.gpu;
     }

@@ -1,5 +1,7 @@
 #include "workspace/request/program/source_text.hpp"
 
+#include "support/lexical.hpp"
+
 #include <re2/re2.h>
 
 #include <algorithm>
@@ -66,7 +68,7 @@ struct Gatherer {
 
     void add_header(const Path& candidate) {
         const Path header = candidate.lexically_normal();
-        if (cmake::is_within(header, part) && seen.insert(header).second && is_file(header)) {
+        if (is_within(header, part) && seen.insert(header).second && is_file(header)) {
             add(header);
         }
     }
