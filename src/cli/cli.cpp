@@ -12,10 +12,8 @@ namespace ckit::cli {
 namespace {
 
 void print(std::FILE* stream, const std::string& text) {
-    std::fwrite(text.data(), 1, text.size(), stream);
-    if (!text.empty() && !text.ends_with('\n')) {
-        std::fputc('\n', stream);
-    }
+    const auto lines = with_line_end(text);
+    std::fwrite(lines.data(), 1, lines.size(), stream);
 }
 
 ops::Outcome execute(const Strings& words, const std::stop_token& stop, bool& json) {

@@ -6,7 +6,6 @@
 #include <re2/re2.h>
 
 #include <csignal>
-#include <random>
 
 namespace ckit::host {
 namespace {
@@ -94,11 +93,6 @@ std::string command_script(const Command& command) {
 Completion completion_with(int status) {
     const bool signalled = status > 128 && status <= 128 + SIGSYS;
     return {.ending = signalled ? Ending::signalled : Ending::exited, .status = status};
-}
-
-std::string random_serial(int digits) {
-    std::random_device device;
-    return fmt::format("{:08x}{:08x}", device(), device()).substr(0, digits);
 }
 
 } // namespace ckit::host

@@ -41,7 +41,4 @@ std::string command_script(const Command& command);
 /// A shell gives only a status, so one above 128 is taken for a signal.
 Completion completion_with(int status);
 
-/// Hex digits that no other call will come up with.
-std::string random_serial(int digits);
-
 } // namespace ckit::host

@@ -56,9 +56,7 @@ std::string to_text(const Report& report) {
         text += fmt::format("{}:{}: {}: {}: {}{}\n", finding.file, finding.line, finding.kind, finding.token,
                             message_of(finding), finding.fixable ? " (--fix does)" : "");
     }
-    for (const auto& notice : report.notices) {
-        text += fmt::format("note: {}\n", notice);
-    }
+    text += each_line(report.notices, "note: ");
     return text + fmt::format("{} in {}{}; listing {} costs about {}\n", count_of(report.findings.size(), "finding"),
                               count_of(report.files, "file"),
                               report.fixed > 0 ? fmt::format(", after fixing {}", report.fixed) : "",

@@ -49,10 +49,6 @@ private:
     std::string pending_;
 };
 
-std::string with_line_end(const std::string& text) {
-    return text.empty() || text.ends_with('\n') ? text : text + "\n";
-}
-
 } // namespace
 
 CKIT_DEFINE_TO_JSON(JobSummary, job, state, exit_status, title, started, detail)

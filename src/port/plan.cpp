@@ -78,10 +78,7 @@ std::string to_text(const Plan& plan) {
     if (!plan.left_out.empty()) {
         text += "left out:\n" + lines_of(plan.left_out);
     }
-    for (const auto& notice : plan.notices) {
-        text += fmt::format("note: {}\n", notice);
-    }
-    return text;
+    return text + each_line(plan.notices, "note: ");
 }
 
 } // namespace ckit::port

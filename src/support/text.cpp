@@ -9,6 +9,7 @@
 #include <cxxabi.h>
 #include <memory>
 #include <numeric>
+#include <random>
 
 namespace ckit {
 namespace {
@@ -18,14 +19,6 @@ std::optional<Number> parse_whole(std::string_view text) {
     Number value{};
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
     return error == std::errc{} && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
-}
-
-/// The nearest position at or before `at` that is not inside a UTF-8 sequence.
-std::size_t character_start(std::string_view text, std::size_t at) {
-    while (at > 0 && at < text.size() && (static_cast<unsigned char>(text[at]) & 0xc0) == 0x80) {
-        --at;
-    }
-    return at;
 }
 
 } // namespace
@@ -95,6 +88,21 @@ std::vector<std::string_view> split_lines(std::string_view text) {
     return lines;
 }
 
+std::string each_line(const Strings& lines, std::string_view prefix) {
+    std::string text;
+    for (const auto& line : lines) {
+        text.append(prefix).append(line).push_back('\n');
+    }
+    return text;
+}
+
+std::string with_line_end(std::string text) {
+    if (!text.empty() && !text.ends_with('\n')) {
+        text += '\n';
+    }
+    return text;
+}
+
 std::string_view strip_bom(std::string_view text) {
     return text.starts_with("\xef\xbb\xbf") ? text.substr(3) : text;
 }
@@ -122,6 +130,13 @@ std::string with_commas(std::uint64_t value) {
 
 std::string count_of(std::uint64_t count, std::string_view noun) {
     return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
+}
+
+std::size_t character_start(std::string_view text, std::size_t at) {
+    while (at > 0 && at < text.size() && (static_cast<unsigned char>(text[at]) & 0xc0) == 0x80) {
+        --at;
+    }
+    return at;
 }
 
 std::string cut_middle(std::string_view text, std::size_t limit) {
@@ -198,6 +213,11 @@ std::string short_hash(std::string_view text) {
         hash = (hash ^ byte) * 0x100000001b3;
     }
     return fmt::format("{:016x}", hash);
+}
+
+std::string random_serial(int digits) {
+    std::random_device device;
+    return fmt::format("{:08x}{:08x}", device(), device()).substr(0, digits);
 }
 
 std::string demangle(std::string_view name) {

@@ -26,6 +26,12 @@ Strings split(std::string_view text, std::string_view separators = " \t\r\n");
 /// The lines without their LF or CRLF, empty ones included. The views point into `text`.
 std::vector<std::string_view> split_lines(std::string_view text);
 
+/// Each of the lines after the prefix, and with a line end.
+std::string each_line(const Strings& lines, std::string_view prefix);
+
+/// The text with a line end, unless it is empty or has one.
+std::string with_line_end(std::string text);
+
 std::string_view strip_bom(std::string_view text);
 
 /// Removes terminal escape sequences such as colours.
@@ -40,6 +46,9 @@ std::string with_commas(std::uint64_t value);
 
 /// "1 source", "2 sources".
 std::string count_of(std::uint64_t count, std::string_view noun);
+
+/// The nearest position at or before `at` that is not inside a UTF-8 sequence.
+std::size_t character_start(std::string_view text, std::size_t at);
 
 /// Keeps the start and the end of a text longer than `limit` bytes, and says how much was left out.
 std::string cut_middle(std::string_view text, std::size_t limit);
@@ -56,6 +65,9 @@ Strings nearest(std::string_view word, const Strings& candidates, std::size_t co
 
 /// 16 hex digits that are the same on every machine and release (FNV-1a). For naming things, not for security.
 std::string short_hash(std::string_view text);
+
+/// Up to 16 hex digits that no other call will come up with.
+std::string random_serial(int digits);
 
 /// The demangled name, or the name itself where it is not mangled.
 std::string demangle(std::string_view name);

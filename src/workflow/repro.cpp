@@ -195,9 +195,7 @@ std::string to_text(const Reproduction& reproduction) {
     if (reproduction.reproduced) {
         text += *reproduction.reproduced ? "  the same verdict as recorded\n" : "  not the recorded verdict\n";
     }
-    for (const auto& notice : reproduction.notices) {
-        text += fmt::format("  note: {}\n", notice);
-    }
+    text += each_line(reproduction.notices, "  note: ");
     return text + fmt::format("  log: {}\nto replay it in any clone: ckit repro --replay {}\n",
                               reproduction.log.string(), shell_quote(reproduction.file.string()));
 }

@@ -9,8 +9,6 @@
 
 #include <fmt/format.h>
 
-#include <random>
-
 namespace ckit::workspace {
 namespace {
 
@@ -141,9 +139,9 @@ std::vector<RunResult> launch(const Session& session, const Destination& destina
         auto& command = commands.emplace_back(command_for(session, each, options));
         command.environment.insert(claim.environment.begin(), claim.environment.end());
         if (destination.simulated) {
-            std::random_device random;
+
             auto& folder = records[commands.size() - 1];
-            folder = host.cache_directory() / "records" / fmt::format("{:08x}{:08x}", random(), random());
+            folder = host.cache_directory() / "records" / random_serial(16);
             put_on_simulator(command, library, destination.gpu.target, *folder);
         }
     }

@@ -5,8 +5,6 @@
 
 #include <fmt/chrono.h>
 
-#include <random>
-
 namespace ckit::workspace {
 namespace {
 
@@ -28,8 +26,8 @@ Path todays_folder() {
 } // namespace
 
 Log::Log(std::string_view name)
-    : path_(todays_folder() / fmt::format("{:%H%M%S}-{:08x}-{}.log", fmt::localtime(std::time(nullptr)),
-                                          std::random_device()(), Path(name).filename().string().substr(0, 100))),
+    : path_(todays_folder() / fmt::format("{:%H%M%S}-{}-{}.log", fmt::localtime(std::time(nullptr)), random_serial(8),
+                                          Path(name).filename().string().substr(0, 100))),
       file_(path_, std::ios::binary) {
     if (!file_) {
         throw Error(Status::environment, "cannot write the log " + path_.string(), "check the free space there");

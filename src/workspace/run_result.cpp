@@ -11,10 +11,6 @@ std::string name_of(const RunResult& result) {
     return result.target.value_or(result.program.filename().string());
 }
 
-std::string ended_line(const std::string& text) {
-    return text.empty() || text.ends_with('\n') ? text : text + "\n";
-}
-
 std::string table_of(const std::vector<RunResult>& parts) {
     std::string text;
     for (const auto& part : parts) {
@@ -55,7 +51,7 @@ void to_json(Json& json, const RunResult& result) {
 }
 
 std::string to_text(const RunResult& result) {
-    auto text = result.parts.empty() ? ended_line(cut_middle(result.output, shown_output)) : table_of(result.parts);
+    auto text = result.parts.empty() ? with_line_end(cut_middle(result.output, shown_output)) : table_of(result.parts);
     text += (text.empty() ? "" : "\n") + result.diagnosis;
     auto command = result.args;
     if (const auto name = name_of(result); !name.empty()) {
@@ -72,9 +68,7 @@ std::string to_text(const RunResult& result) {
     } else if (result.built && result.device == "gpu") {
         text += fmt::format("  on a {} GPU\n", result.gpu);
     }
-    for (const auto& notice : result.notices) {
-        text += fmt::format("  note: {}\n", notice);
-    }
+    text += each_line(result.notices, "  note: ");
     return result.log.empty() ? text : text + fmt::format("  log: {}\n", result.log.string());
 }
 

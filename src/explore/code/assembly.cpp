@@ -210,10 +210,7 @@ std::string to_text(const Assembly& assembly) {
     text += !assembly.against       ? listing_text(assembly.lines)
             : assembly.diff.empty() ? "no difference but for register numbers\n"
                                     : assembly.diff;
-    for (const std::string& notice : assembly.notices) {
-        text += "note: " + notice + "\n";
-    }
-    return text;
+    return text + each_line(assembly.notices, "note: ");
 }
 
 } // namespace ckit::explore

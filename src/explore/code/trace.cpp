@@ -134,10 +134,7 @@ std::string to_text(const Trace& trace) {
     add_rows(trace.calls, "", table);
     std::string text = fmt::format("{}: {} instructions in the code (static), and those in the hot loop\n\n{}",
                                    trace.label, trace.of, aligned(table));
-    for (const std::string& notice : trace.notices) {
-        text += "note: " + notice + "\n";
-    }
-    return text;
+    return text + each_line(trace.notices, "note: ");
 }
 
 } // namespace ckit::explore

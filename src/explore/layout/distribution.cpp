@@ -141,9 +141,7 @@ void to_json(Json& json, const Distribution& distribution) {
 
 std::string to_text(const Distribution& distribution) {
     std::string text = fmt::format("{}\n  {}\n", summary_of(distribution), fmt::join(distribution.formulas, "\n  "));
-    for (const std::string& note : distribution.notes) {
-        text += "note: " + note + "\n";
-    }
+    text += each_line(distribution.notes, "note: ");
     if (distribution.svg) {
         return text + "wrote " + *distribution.svg + "\n";
     }

@@ -1,6 +1,5 @@
 #include "host/sync/mirror.hpp"
 
-#include "host/envelope.hpp"
 #include "host/sync/rsync.hpp"
 #include "host/sync/working_tree.hpp"
 #include "host_scripts.hpp"

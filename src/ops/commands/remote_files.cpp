@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace ckit::ops {
 namespace {
 
@@ -45,10 +47,8 @@ void cut_to_page(FilePage& page, std::int64_t offset) {
     if (std::ssize(page.content) <= page_bytes) {
         return;
     }
-    std::int64_t end = page_bytes;
-    while (end > page_bytes - 3 && (page.content[end] & 0xc0) == 0x80) {
-        --end;
-    }
+    // Binary data may have no character's start for longer than UTF-8 allows.
+    const auto end = std::max<std::int64_t>(character_start(page.content, page_bytes), page_bytes - 3);
     page.content.resize(end);
     page.next_offset = offset + end;
 }

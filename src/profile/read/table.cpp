@@ -51,13 +51,6 @@ char* unquote(char*& at, char* end) {
     }
 }
 
-template <typename T>
-std::optional<T> whole_text_as(std::string_view text) {
-    T value{};
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
-}
-
 /// Timestamps have more digits than a double keeps, so the whole part is read apart from the fraction.
 std::optional<long double> plain_number(std::string_view text) {
     std::uint64_t whole = 0;
@@ -68,7 +61,7 @@ std::optional<long double> plain_number(std::string_view text) {
     }
     const bool has_exponent = fraction.find_first_of("eE") != std::string_view::npos;
     const bool in_parts = error == std::errc() && fraction.starts_with('.') && !has_exponent;
-    const auto value = whole_text_as<double>(in_parts ? fraction : text);
+    const auto value = parse_number(in_parts ? fraction : text);
     if (!value || !std::isfinite(*value)) {
         return std::nullopt;
     }

@@ -36,14 +36,6 @@ std::string paragraph(const Grid& grid) {
     return text;
 }
 
-std::string each_line(const auto& lines, std::string_view prefix) {
-    std::string text;
-    for (const auto& line : lines) {
-        text += fmt::format("{}{}\n", prefix, line);
-    }
-    return text;
-}
-
 std::string advice_text(const Kernel& kernel) {
     std::string text;
     for (const Bottleneck& bottleneck : kernel.bottlenecks) {
@@ -52,7 +44,7 @@ std::string advice_text(const Kernel& kernel) {
     }
     for (const LayoutAdvice& advice : kernel.layouts) {
         const Strings sentences = describe(advice);
-        text += "\n  layout: " + sentences.front() + "\n" + each_line(sentences | std::views::drop(1), "    ");
+        text += "\n  layout: " + sentences.front() + "\n" + each_line({sentences.begin() + 1, sentences.end()}, "    ");
     }
     return text;
 }
@@ -77,8 +69,9 @@ std::string descriptor_text(std::span<const Kernel> kernels) {
     if (first == kernels.end()) {
         return "";
     }
+    const auto lines = split_lines(first->layouts.front().descriptor);
     return fmt::format("\nthe first layout of {} as a ck_tile descriptor:\n{}", first->short_name,
-                       each_line(split_lines(first->layouts.front().descriptor), "  "));
+                       each_line({lines.begin(), lines.end()}, "  "));
 }
 
 } // namespace

@@ -213,10 +213,7 @@ std::string to_text(const Analysis& analysis) {
     for (const auto& cost : analysis.templates) {
         text += fmt::format("{:8.2f} {:8}  {}\n", cost.seconds, cost.instantiations, cost.name);
     }
-    for (const auto& notice : analysis.notices) {
-        text += fmt::format("note: {}\n", notice);
-    }
-    return text;
+    return text + each_line(analysis.notices, "note: ");
 }
 
 } // namespace ckit::workspace

@@ -254,10 +254,7 @@ void explain_failure(BuildResult& result, const Log& log) {
 }
 
 std::string to_text(const BuildResult& result) {
-    std::string text;
-    for (const auto& notice : result.notices) {
-        text += fmt::format("note: {}\n", notice);
-    }
+    auto text = each_line(result.notices, "note: ");
     if (!result.ok) {
         return text + fmt::format("{}the build failed\nlog: {}\n", result.failure, result.log.value_or(""));
     }

@@ -68,10 +68,7 @@ std::string to_text(const Resolution& resolution) {
     if (!resolution.unused_words.empty()) {
         text += "not used: " + join(resolution.unused_words, ", ") + "\n";
     }
-    for (const std::string& notice : resolution.notices) {
-        text += "note: " + notice + "\n";
-    }
-    return text;
+    return text + each_line(resolution.notices, "note: ");
 }
 
 } // namespace ckit::workspace
