@@ -1,7 +1,7 @@
 #include "explore/calculators/gemm.hpp"
 
-#include "explore/table.hpp"
 #include "gpu/occupancy.hpp"
+#include "support/columns.hpp"
 #include "support/error.hpp"
 
 #include <fmt/format.h>

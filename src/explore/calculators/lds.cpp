@@ -1,7 +1,7 @@
 #include "explore/calculators/lds.hpp"
 
 #include "explore/layout/expression.hpp"
-#include "explore/table.hpp"
+#include "support/columns.hpp"
 #include "support/error.hpp"
 
 #include <fmt/format.h>

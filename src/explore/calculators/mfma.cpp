@@ -1,7 +1,7 @@
 #include "explore/calculators/mfma.hpp"
 
 #include "explore/calculators/element_type.hpp"
-#include "explore/table.hpp"
+#include "support/columns.hpp"
 #include "support/error.hpp"
 
 #include <fmt/format.h>

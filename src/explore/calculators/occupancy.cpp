@@ -1,6 +1,6 @@
 #include "explore/calculators/occupancy.hpp"
 
-#include "explore/table.hpp"
+#include "support/columns.hpp"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,7 @@
 #include "explore/calculators/warp_gemm.hpp"
 
-#include "explore/table.hpp"
+#include "explore/sizes.hpp"
+#include "support/columns.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

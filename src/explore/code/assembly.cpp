@@ -1,7 +1,7 @@
 #include "explore/code/assembly.hpp"
 
-#include "explore/table.hpp"
 #include "gpu/mfma.hpp"
+#include "support/columns.hpp"
 #include "support/error.hpp"
 
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
 #include "explore/code/trace.hpp"
 
-#include "explore/table.hpp"
+#include "support/columns.hpp"
 #include "support/error.hpp"
 
 #include <fmt/format.h>

@@ -3,9 +3,9 @@
 #include "explore/calculators/warp_gemm.hpp"
 #include "explore/knowledge/entry.hpp"
 #include "explore/layout/ownership.hpp"
-#include "explore/table.hpp"
 #include "gpu/lds.hpp"
 #include "gpu/occupancy.hpp"
+#include "support/columns.hpp"
 
 #include <fmt/format.h>
 #include <re2/re2.h>

@@ -1,6 +1,6 @@
 #include "explore/layout/ownership.hpp"
 
-#include "explore/table.hpp"
+#include "support/columns.hpp"
 
 #include <fmt/format.h>
 

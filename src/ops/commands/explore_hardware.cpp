@@ -1,7 +1,7 @@
 #include "explore/calculators/gemm.hpp"
 #include "explore/calculators/mfma.hpp"
 #include "explore/calculators/occupancy.hpp"
-#include "explore/table.hpp"
+#include "explore/sizes.hpp"
 #include "ops/define.hpp"
 
 #include <re2/re2.h>

@@ -1,6 +1,6 @@
 #include "explore/calculators/lds.hpp"
 #include "explore/layout/distribution.hpp"
-#include "explore/table.hpp"
+#include "explore/sizes.hpp"
 #include "ops/define.hpp"
 
 #include <re2/re2.h>

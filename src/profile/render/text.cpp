@@ -1,6 +1,7 @@
 #include "profile/render/text.hpp"
 
 #include "profile/render/content.hpp"
+#include "support/columns.hpp"
 
 #include <fmt/format.h>
 
@@ -18,22 +19,7 @@ std::string paragraph(const Grid& grid) {
     if (!grid.header.empty()) {
         rows.insert(rows.begin(), grid.header);
     }
-    std::vector<std::size_t> widths(grid.alignment.size());
-    for (const Strings& row : rows) {
-        for (std::size_t i = 0; i < row.size(); ++i) {
-            widths[i] = std::max(widths[i], row[i].size());
-        }
-    }
-    std::string text = "\n";
-    for (const Strings& row : rows) {
-        std::string line;
-        for (std::size_t i = 0; i < row.size(); ++i) {
-            const std::string gap(widths[i] - row[i].size(), ' ');
-            line += "  " + (grid.alignment[i] == 'r' ? gap + row[i] : row[i] + gap);
-        }
-        text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
-    }
-    return text;
+    return "\n" + aligned(rows, grid.alignment, "  ");
 }
 
 std::string advice_text(const Kernel& kernel) {
