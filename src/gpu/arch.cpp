@@ -10,7 +10,8 @@
 namespace ckit::gpu {
 namespace {
 
-// In the order of Arch.
+// In the order of Arch. Sources: LLVM 22 (waves, registers, LDS size); rocprofiler-sdk (SGPR and LDS granules; gfx950's
+// LDS granule is from a third-party wiki); rocprof-compute's counters (cache lines).
 constexpr std::array all_targets{
     Target{.arch = Arch::gfx90a,
            .name = "gfx90a",
@@ -94,11 +95,6 @@ std::span<const Target> targets() {
 
 std::span<const Product> products() {
     return all_products;
-}
-
-std::string_view target_sources() {
-    return "LLVM 22 (waves, registers, LDS size); rocprofiler-sdk (SGPR and LDS granules; gfx950's LDS granule is from "
-           "a third-party wiki); rocprof-compute's counters (cache lines)";
 }
 
 const Target& target(Arch arch) {

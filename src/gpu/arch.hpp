@@ -7,6 +7,9 @@ namespace ckit::gpu {
 
 inline constexpr unsigned wave_size = 64;
 
+/// What is simulated, built for and explained where nobody names a GPU.
+inline constexpr auto default_target = "gfx942";
+
 enum class Arch { gfx90a, gfx942, gfx950 };
 
 /// What one compute unit (CU) has, which is the same in all products of a target.
@@ -57,9 +60,6 @@ struct Product {
 
 std::span<const Target> targets();
 std::span<const Product> products();
-
-/// Where the figures of the targets come from.
-std::string_view target_sources();
 
 const Target& target(Arch arch);
 const Product& usual_product(Arch arch);

@@ -1,5 +1,6 @@
 // Claims about the hardware. A claim counts only where its clause names exactly one GPU and denies nothing.
 #include "gpu/arch.hpp"
+#include "gpu/names.hpp"
 #include "lint/rules.hpp"
 #include "support/paths.hpp"
 #include "toolchain/code_objects.hpp"
@@ -12,21 +13,14 @@
 namespace ckit::lint {
 namespace {
 
-constexpr auto instruction_targets = "gfx908 gfx90a gfx942 gfx950 gfx1030 gfx1100 gfx1200 gfx1250";
-
 std::set<std::string> gpus_in(std::string_view text) {
     static const RE2 mention(R"((?i)\b(gfx[0-9a-fx]+|[cr]dna ?\d(?:\.5)?|mi\d{3}[ax]?|nvidia|[ah]100|cuda)\b(\+?))",
                              RE2::Latin1);
-    static const std::map<std::string, std::string> families{
-        {"cdna1", "gfx908"}, {"mi100", "gfx908"},  {"cdna2", "gfx90a"},  {"mi200", "gfx90a"},  {"mi250", "gfx90a"},
-        {"mi210", "gfx90a"}, {"cdna3", "gfx942"},  {"mi300", "gfx942"},  {"cdna4", "gfx950"},  {"mi350", "gfx950"},
-        {"mi355", "gfx950"}, {"rdna2", "gfx1030"}, {"rdna3", "gfx1100"}, {"rdna4", "gfx1200"}, {"gfx1201", "gfx1200"}};
+
     std::set<std::string> gpus;
     re2::StringPiece rest(text);
     for (std::string name, and_later; RE2::FindAndConsume(&rest, mention, &name, &and_later);) {
-        name = replace_all(to_lower(name), " ", "");
-        const auto* target = gpu::find_target(name);
-        gpus.insert(families.contains(name) ? families.at(name) : target != nullptr ? std::string(target->name) : name);
+        gpus.insert(gpu::target_meant_by(replace_all(to_lower(name), " ", "")));
     }
     return gpus;
 }
@@ -124,11 +118,12 @@ std::vector<Mention> instruction_mentions(const Linting& linting) {
 /// Kept in the cache for as long as the helper is the same: asking LLVM takes longer than all the rest.
 report::Mnemonics mnemonic_tables(host::Host& local) {
     const auto built = fs::last_write_time(library_directory() / "ckit-codeobj").time_since_epoch().count();
-    const auto kept = cache_directory() / "mnemonics" / short_hash(fmt::format("{} {}", built, instruction_targets));
+    const auto targets = gpu::instruction_set_targets();
+    const auto kept = cache_directory() / "mnemonics" / short_hash(fmt::format("{} {}", built, join(targets, " ")));
     if (const auto json = Json::parse(read_file_if_present(kept).value_or(""), nullptr, false); json.is_object()) {
         return json.get<report::Mnemonics>();
     }
-    auto tables = toolchain::read_mnemonics(local, split(instruction_targets));
+    auto tables = toolchain::read_mnemonics(local, targets);
     write_file(kept, json_text(Json(tables)));
     return tables;
 }

@@ -1,5 +1,6 @@
 #include "profile/collect.hpp"
 
+#include "gpu/names.hpp"
 #include "profile/counter_sets.hpp"
 #include "profile/diagnose/diagnose.hpp"
 #include "profile/fetch.hpp"
@@ -39,7 +40,7 @@ Collected simulate(const Session& session, const Subject& subject, const Options
     }
     // A build tree or a request may have chosen another target than the default.
     Profile profile = simulated_profile(report::sum_counters(std::exchange(run.records.counters, {})),
-                                        workspace::without_features(run.gpu));
+                                        gpu::without_features(run.gpu));
     if (!profile.kernels.empty()) {
         std::erase_if(asked, [&](const std::string& name) { return profile.kernels.front().counters.contains(name); });
         if (!asked.empty()) {
@@ -66,7 +67,7 @@ Collected profile_subject(const Session& session, const Subject& subject, const 
         keep_kernels(none, *options.kernel); // refuses a bad pattern before a long build
     }
     const workspace::Destination destination = workspace::choose_destination(session);
-    const std::string target = workspace::without_features(destination.gpu.target);
+    const std::string target = gpu::without_features(destination.gpu.target);
     Collected collected = (destination.simulated ? simulate : measure)(session, subject, options, target);
     Profile& profile = collected.profile;
     profile.subject = trim(subject.text + " " + shell_join(collected.run->args));

@@ -1,6 +1,5 @@
 #include "toolchain/gpus.hpp"
 
-#include "gpu/arch.hpp"
 #include "support/error.hpp"
 
 #include <fmt/format.h>
@@ -76,15 +75,6 @@ Gpus find_gpus(host::Host& host) {
         gpus.remedy = "check the amdgpu driver with dmesg, and that it matches the ROCm release";
     }
     return gpus;
-}
-
-std::string normalise_target(std::string_view typed) {
-    static const RE2 target(R"(gfx(?:[0-9]{2,3}[0-9a-f]|[0-9-]+-generic)(?::[a-z]+[+-])*)");
-    auto name = to_lower(trim(typed));
-    if (RE2::FullMatch(name, target)) {
-        return name;
-    }
-    return std::string(gpu::target(name).name);
 }
 
 } // namespace ckit::toolchain

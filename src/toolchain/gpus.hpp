@@ -23,7 +23,4 @@ struct Gpus {
 
 Gpus find_gpus(host::Host& host);
 
-/// Accepts "gfx942", "GFX942", "gfx942:xnack-" and a product such as "MI300X". Throws a usage Error otherwise.
-std::string normalise_target(std::string_view typed);
-
 } // namespace ckit::toolchain

@@ -1,5 +1,6 @@
 #include "workflow/pin.hpp"
 
+#include "gpu/names.hpp"
 #include "support/error.hpp"
 #include "support/lexical.hpp"
 #include "support/paths.hpp"
@@ -81,8 +82,7 @@ Subject Pin::subject(Subject subject) const {
         subject.text = is_pinned ? tree_.directory() / *inside : typed;
     }
     // Never the user's build tree, which CK_BUILD_DIR or the configuration may name.
-    subject.build_dir =
-        tree_.directory() / ("build-" + workspace::without_features(workspace::choose_gpu(*session_).target));
+    subject.build_dir = tree_.directory() / ("build-" + gpu::without_features(workspace::choose_gpu(*session_).target));
     return subject;
 }
 

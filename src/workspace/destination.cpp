@@ -1,6 +1,7 @@
 #include "workspace/destination.hpp"
 
 #include "gpu/arch.hpp"
+#include "gpu/names.hpp"
 #include "support/error.hpp"
 #include "support/paths.hpp"
 #include "toolchain/gpus.hpp"
@@ -19,7 +20,7 @@ GpuChoice default_gpu(const Session& session) {
 Destination on_simulator(const Session& session, const std::optional<std::string>& named, const toolchain::Gpus& gpus) {
     if (named && gpu::find_target(*named) == nullptr) {
         throw Error(Status::environment, fmt::format("the simulator cannot run {}", *named),
-                    "use --gpu gfx90a, gfx942 or gfx950, or a host with that GPU");
+                    fmt::format("use --gpu {}, or a host with that GPU", gpu::list_of_targets("or")));
     }
     if (named) {
         return {true, {*named}};
@@ -32,15 +33,11 @@ Destination on_simulator(const Session& session, const std::optional<std::string
 
 } // namespace
 
-std::string without_features(std::string_view target) {
-    return std::string(target.substr(0, target.find(':')));
-}
-
 std::optional<std::string> named_gpu(const Session& session) {
     for (const auto& name :
          {session.gpu, environment_variable("CK_GPU_TARGET"), environment_variable("GPU_TARGET"), session.config.gpu}) {
         if (name) {
-            return toolchain::normalise_target(*name);
+            return gpu::normalise_target(*name);
         }
     }
     return std::nullopt;
@@ -74,7 +71,7 @@ Destination choose_destination(const Session& session) {
     }
     const auto target = named.value_or(gpus.agents[0].target);
     if (!contains(target, "generic") &&
-        std::ranges::find(gpus.agents, without_features(target), &toolchain::Agent::target) == gpus.agents.end()) {
+        std::ranges::find(gpus.agents, gpu::without_features(target), &toolchain::Agent::target) == gpus.agents.end()) {
         throw Error(Status::environment,
                     fmt::format("the GPU is a {}, and cannot run {}", gpus.agents[0].target, target),
                     fmt::format("use --gpu {}, or the simulator with --sim", gpus.agents[0].target));

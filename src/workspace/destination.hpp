@@ -31,7 +31,4 @@ Destination choose_destination(const Session& session);
 /// Tells the user that the target was not their choice. Empty where it was.
 Strings notices_of(const GpuChoice& gpu);
 
-/// "gfx942" of "gfx942:xnack-".
-std::string without_features(std::string_view target);
-
 } // namespace ckit::workspace

@@ -1,5 +1,6 @@
 #include "workspace/gpu_targets.hpp"
 
+#include "gpu/names.hpp"
 #include "support/error.hpp"
 
 #include <fmt/format.h>
@@ -51,7 +52,7 @@ Strings known_gpu_targets(const Checkout& checkout) {
 void require_known_gpu_target(const Checkout& checkout, std::string_view gpu) {
     const Strings known = known_gpu_targets(checkout);
     for (const std::string& target : split(gpu, ";")) {
-        if (!known.empty() && !contains(known, target.substr(0, target.find(':')))) {
+        if (!known.empty() && !contains(known, gpu::without_features(target))) {
             throw Error(Status::usage,
                         fmt::format("{} does not know the GPU target {}", checkout.source.string(), target),
                         fmt::format("update the checkout, or choose one of these with --gpu: {}", join(known, ", ")));

@@ -1,5 +1,6 @@
 #include "workspace/launch.hpp"
 
+#include "gpu/names.hpp"
 #include "support/excerpt.hpp"
 #include "support/paths.hpp"
 #include "toolchain/toolchain.hpp"
@@ -116,7 +117,7 @@ Command command_for(const Session& session, const Launch& launch, const RunOptio
 
 void put_on_simulator(Command& command, const Path& library, const std::string& gpu, const Path& records) {
     command.arguments.insert(command.arguments.begin(), {"sh", "-c", simulator_script, "sh", library});
-    command.environment[report::gpu_variable] = without_features(gpu);
+    command.environment[report::gpu_variable] = gpu::without_features(gpu);
     command.environment[report::records_variable] = records;
     if (const auto threads = environment_variable(report::threads_variable)) {
         command.environment.emplace(report::threads_variable, *threads);

@@ -1,5 +1,6 @@
 #include "workspace/plan.hpp"
 
+#include "gpu/names.hpp"
 #include "workspace/source_file.hpp"
 #include "workspace/unsettled.hpp"
 
@@ -37,7 +38,7 @@ Request request_for(const Session& session, const Checkout& checkout, const Subj
     const auto folder = default_build_folder(session, checkout, subject.build_dir);
     return {.text = subject.text,
             .args = subject.args,
-            .gpu = without_features(tree_settings(subject, gpu).gpu.target),
+            .gpu = gpu::without_features(tree_settings(subject, gpu).gpu.target),
             .configured = session.host->is_local()
                               ? target_names(read_file_if_present(folder / target_list).value_or(""))
                               : Strings(),
@@ -86,7 +87,7 @@ BuildPlan plan_for(const Subject& subject, const std::vector<Resolution>& resolu
                              [](const std::string& option) { return !option.starts_with("-DGPU_TARGETS"); });
         if (resolution.gpu && plan.tree.gpu.is_default) {
             plan.tree.gpu = {*resolution.gpu};
-        } else if (resolution.gpu && *resolution.gpu != without_features(plan.tree.gpu.target)) {
+        } else if (resolution.gpu && *resolution.gpu != gpu::without_features(plan.tree.gpu.target)) {
             throw Error(Status::usage,
                         fmt::format("this request is for {}, but the GPU target is {}", *resolution.gpu, gpu.target),
                         fmt::format("add --gpu {}, and --sim where there is no such GPU", *resolution.gpu));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gpu/arch.hpp"
 #include "host/config.hpp"
 
 namespace ckit::workspace {
@@ -22,8 +23,8 @@ struct Session {
     std::optional<Seconds> timeout; ///< --timeout: the limit for the user's program
     std::function<void(const Progress&)> progress = [](const Progress&) {};
 
-    std::string fallback_gpu = "gfx942"; ///< the target where none is named and the host has no GPU
-    bool simulates_without_gpu = true;   ///< otherwise a program is just run there, as ck-docker does
+    std::string fallback_gpu = gpu::default_target; ///< the target where none is named and the host has no GPU
+    bool simulates_without_gpu = true;              ///< otherwise a program is just run there, as ck-docker does
 
     /// Set only where the command line is printing text for a person: the operation may then hand the terminal to
     /// a child, or pass a command's output on as it comes.

@@ -1,3 +1,4 @@
+#include "gpu/names.hpp"
 #include "ops/define.hpp"
 #include "support/paths.hpp"
 #include "toolchain/gpus.hpp"
@@ -99,7 +100,7 @@ Checkup doctor(const Session& session, const NoArguments& /*arguments*/) {
     try {
         checkup.simulator = toolchain::find_simulator(host);
         simulator.found = true;
-        simulator.detail = "gfx90a, gfx942 and gfx950";
+        simulator.detail = gpu::list_of_targets("and");
     } catch (const Error& error) {
         simulator.detail = error.cause();
         simulator.remedy = error.next_step();

@@ -9,12 +9,12 @@
 namespace ckit::ops {
 namespace {
 
-/// Takes a GPU's name out of the words. Without one it is --gpu, or gfx942.
+/// Takes a GPU's name out of the words. Without one it is --gpu, or the default.
 const gpu::Product& take_product(const Session& session, Strings& words) {
     const auto named = std::ranges::find_if(
         words, [](const std::string& word) { return RE2::PartialMatch(word, R"((?i)^(g[fx]+|mi)\d)"); });
     if (named == words.end()) {
-        return gpu::product(session.gpu.value_or("gfx942"));
+        return gpu::product(session.gpu.value_or(gpu::default_target));
     }
     const gpu::Product& product = gpu::product(*named);
     words.erase(named);
@@ -105,7 +105,7 @@ Status status_of(const explore::GemmAnswer& answer) {
 }
 
 explore::OccupancyAnswer occupancy(const Session& session, const gpu::KernelResources& resources) {
-    const gpu::Target& target = gpu::target(session.gpu.value_or("gfx942"));
+    const gpu::Target& target = gpu::target(session.gpu.value_or(gpu::default_target));
     return {std::string(target.name), gpu::occupancy(target, resources)};
 }
 

@@ -52,7 +52,7 @@ struct LdsArguments {
 
 explore::LdsAnswer lds(const Session& session, const LdsArguments& arguments) {
     const auto tile = explore::parse_sizes(arguments.tile, "a tile's rows and columns", 2);
-    return explore::analyse_lds({gpu::target(session.gpu.value_or("gfx942")).arch,
+    return explore::analyse_lds({gpu::target(session.gpu.value_or(gpu::default_target)).arch,
                                  tile[0],
                                  tile[1],
                                  explore::element_type(arguments.type),

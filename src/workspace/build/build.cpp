@@ -1,5 +1,6 @@
 #include "workspace/build/build.hpp"
 
+#include "gpu/names.hpp"
 #include "support/error.hpp"
 #include "support/paths.hpp"
 #include "triage/triage.hpp"
@@ -191,7 +192,7 @@ BuildResult build(const Session& session, const Checkout& checkout, std::string_
         result.sources_compiled = 0;
     } else {
         const auto plan = make_plan();
-        require_known_gpu_target(checkout, without_features(plan.tree.gpu.target));
+        require_known_gpu_target(checkout, gpu::without_features(plan.tree.gpu.target));
         Build work(session, checkout, plan, sources);
         result = work.run();
         if (const auto files = may_remember ? work.watched_files() : std::nullopt) {
@@ -227,7 +228,7 @@ BuildResult locate(const Session& session, const Checkout& checkout, const Build
 
 BuildResult configure(const Session& session, const Checkout& checkout, const TreeSettings& settings, Start start) {
     const auto began = Clock::now();
-    require_known_gpu_target(checkout, without_features(settings.gpu.target));
+    require_known_gpu_target(checkout, gpu::without_features(settings.gpu.target));
     BuildTree tree(session, checkout, settings);
     if (start == Start::clean) {
         tree.erase();

@@ -1,6 +1,7 @@
 #include "workspace/build/tree.hpp"
 
 #include "gpu/arch.hpp"
+#include "gpu/names.hpp"
 #include "support/error.hpp"
 #include "support/lexical.hpp"
 #include "support/paths.hpp"
@@ -69,7 +70,7 @@ BuildTree::BuildTree(const Session& session, const Checkout& checkout, TreeSetti
             throw Error(Status::usage, fmt::format("the build tree {} {}", host().localize(wanted.string()), *problem),
                         "name another folder with --build-dir, or change this one with `ckit configure -D NAME=VALUE`");
         }
-        const auto beside = fmt::format("{}-ckit-{}", wanted.string(), without_features(gpu()));
+        const auto beside = fmt::format("{}-ckit-{}", wanted.string(), gpu::without_features(gpu()));
         open(beside);
         if (mismatch()) {
             open(fmt::format("{}-{}", beside, short_hash(source_.string() + gpu()).substr(0, 6)));
@@ -130,7 +131,7 @@ std::optional<std::string> BuildTree::mismatch() const {
     const bool retargeted = std::ranges::any_of(
         settings_.typed_options, [](const std::string& option) { return option.starts_with("-DGPU_TARGETS"); });
     const auto targets = cached("GPU_TARGETS").empty() ? cached("CMAKE_HIP_ARCHITECTURES") : cached("GPU_TARGETS");
-    if (!retargeted && !targets.empty() && !contains(targets, without_features(gpu()))) {
+    if (!retargeted && !targets.empty() && !contains(targets, gpu::without_features(gpu()))) {
         return "is configured for " + targets;
     }
     if (const auto lacking = unmet(settings_.implied_options); is_generated_ && !is_ours_ && !lacking.empty()) {

@@ -1,5 +1,6 @@
 #include "workspace/request/catalog.hpp"
 
+#include "gpu/names.hpp"
 #include "support/lexical.hpp"
 #include "workspace/cmake/presets.hpp"
 #include "workspace/gpu_targets.hpp"
@@ -62,9 +63,9 @@ TargetKind kind_of(const Target& target) {
 
 /// The GPUs that people have come first.
 Strings gpus_to_try(const Checkout& checkout) {
-    const Strings common = {"gfx942", "gfx950", "gfx90a", "gfx1100", "gfx1201", "gfx1250", "gfx1030", "gfx908"};
+
     const Strings known = known_gpu_targets(checkout);
-    Strings gpus = common;
+    Strings gpus = gpu::common_targets();
     std::erase_if(gpus, [&](const std::string& gpu) { return !known.empty() && !contains(known, gpu); });
     return gpus.empty() ? known : gpus;
 }

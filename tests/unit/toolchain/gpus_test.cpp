@@ -1,7 +1,5 @@
 #include "toolchain/gpus.hpp"
 
-#include "support/error.hpp"
-
 #include <gtest/gtest.h>
 
 namespace ckit::toolchain {
@@ -49,12 +47,6 @@ TEST(Rocminfo, ReadsRealOutput) {
     EXPECT_EQ(node[0].target, "gfx942");
     EXPECT_EQ(parse_rocminfo(read_file(folder / "rx7800xt-gfx1101.txt")).at(0).target, "gfx1101");
     EXPECT_EQ(parse_rocminfo(read_file(folder / "doc-mi300x-gfx941.txt")).at(0).target, "gfx941");
-}
-
-TEST(Target, IsTakenAsUsersTypeIt) {
-    EXPECT_EQ(normalise_target(" GFX942:xnack- "), "gfx942:xnack-");
-    EXPECT_EQ(normalise_target("MI355X"), "gfx950");
-    EXPECT_THROW(normalise_target("gfx942; rm"), Error);
 }
 
 } // namespace
