@@ -97,6 +97,12 @@ unsigned total_vgprs(const KernelResources& kernel) {
     return kernel.agprs == 0 ? kernel.vgprs : round_up(kernel.vgprs, 4) + kernel.agprs;
 }
 
+KernelResources with_total_vgprs(const Target& target, KernelResources kernel, unsigned total) {
+    kernel.vgprs = std::min(total, target.max_vgprs);
+    kernel.agprs = total - kernel.vgprs;
+    return kernel;
+}
+
 std::string_view to_string(Resource resource) {
     constexpr std::array names{"vector registers", "scalar registers", "LDS bytes", "workgroup size"};
     return names.at(static_cast<std::size_t>(resource));
@@ -127,6 +133,14 @@ Occupancy occupancy(const Target& target, const KernelResources& kernel) {
     result.workgroups_per_cu = std::min({groups_by_registers, groups_by_lds, fit.groups_by_slots()});
     result.waves_per_cu = result.workgroups_per_cu * fit.group_waves();
     return result;
+}
+
+Strings names_of_limits(const Occupancy& occupancy) {
+    Strings names;
+    for (const Resource resource : occupancy.limited_by) {
+        names.emplace_back(to_string(resource));
+    }
+    return names;
 }
 
 std::string advice_to_gain_a_wave(const Occupancy& occupancy) {

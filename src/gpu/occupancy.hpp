@@ -16,6 +16,9 @@ struct KernelResources {
 /// What a wave takes of the one register file: the AGPRs start at a multiple of 4.
 unsigned total_vgprs(const KernelResources& kernel);
 
+/// The same kernel with `total` registers, of which those that a wave cannot name as VGPRs are AGPRs.
+KernelResources with_total_vgprs(const Target& target, KernelResources kernel, unsigned total);
+
 enum class Resource { vector_registers, scalar_registers, lds, workgroup_size };
 std::string_view to_string(Resource resource);
 
@@ -39,6 +42,9 @@ struct Occupancy {
 
 /// Throws a usage Error for a kernel that cannot be launched on the target.
 Occupancy occupancy(const Target& target, const KernelResources& kernel);
+
+/// `limited_by` in words.
+Strings names_of_limits(const Occupancy& occupancy);
 
 /// "cut vector registers from 132 to 128 for 4 waves per SIMD". Empty where no wave can be gained.
 std::string advice_to_gain_a_wave(const Occupancy& occupancy);

@@ -24,18 +24,12 @@ Resources resources_of(const report::Kernel& kernel) {
 std::optional<Occupancy> occupancy_of(const gpu::Target& target, const Resources& resources) {
     // Only the sum counts, and a profiler may split it anywhere.
     const unsigned total = gpu::total_vgprs({.vgprs = resources.vgprs, .agprs = resources.agprs});
-    const unsigned vgprs = std::min(total, target.max_vgprs);
+    const gpu::KernelResources others{
+        .sgprs = resources.sgprs, .lds_bytes = resources.lds_bytes, .workgroup_size = resources.workgroup_size};
     try {
-        const gpu::Occupancy found = gpu::occupancy(target, {.vgprs = vgprs,
-                                                             .agprs = total - vgprs,
-                                                             .sgprs = resources.sgprs,
-                                                             .lds_bytes = resources.lds_bytes,
-                                                             .workgroup_size = resources.workgroup_size});
-        Occupancy occupancy{found.waves_per_simd, found.workgroups_per_cu, {}, gpu::advice_to_gain_a_wave(found)};
-        for (const gpu::Resource resource : found.limited_by) {
-            occupancy.limited_by.emplace_back(gpu::to_string(resource));
-        }
-        return occupancy;
+        const gpu::Occupancy found = gpu::occupancy(target, gpu::with_total_vgprs(target, others, total));
+        return Occupancy{found.waves_per_simd, found.workgroups_per_cu, gpu::names_of_limits(found),
+                         gpu::advice_to_gain_a_wave(found)};
     } catch (const Error&) {
         return std::nullopt;
     }

@@ -121,12 +121,10 @@ private:
     }
 
     void find_occupancy() {
-        const unsigned vgprs = std::min<unsigned>(block_.registers, target_.max_vgprs);
+        const gpu::KernelResources others{.lds_bytes = static_cast<unsigned>(block_.lds_bytes),
+                                          .workgroup_size = threads_};
         const gpu::Occupancy occupancy =
-            gpu::occupancy(target_, {.vgprs = vgprs,
-                                     .agprs = static_cast<unsigned>(block_.registers - vgprs),
-                                     .lds_bytes = static_cast<unsigned>(block_.lds_bytes),
-                                     .workgroup_size = threads_});
+            gpu::occupancy(target_, gpu::with_total_vgprs(target_, others, block_.registers));
         block_.waves_per_simd = occupancy.waves_per_simd;
         block_.workgroups_per_cu = occupancy.workgroups_per_cu;
     }

@@ -51,8 +51,7 @@ std::string occupancy_table(const std::string& gpu) {
     const gpu::Target& target = gpu::target(gpu);
     std::map<unsigned, unsigned> most_registers;
     for (unsigned registers = 1; registers <= target.vector_registers; ++registers) {
-        const unsigned vgprs = std::min(registers, target.max_vgprs);
-        most_registers[gpu::occupancy(target, {.vgprs = vgprs, .agprs = registers - vgprs}).waves_per_simd] = registers;
+        most_registers[gpu::occupancy(target, gpu::with_total_vgprs(target, {}, registers)).waves_per_simd] = registers;
     }
     std::vector<Strings> table = {{"waves per SIMD"}, {"registers"}};
     for (const auto& [waves, registers] : most_registers) {
