@@ -12,6 +12,11 @@
 
 namespace ckit::ops {
 
+struct NoArguments {};
+
+/// What one call gives of a log, a file or a job's output.
+inline constexpr std::int64_t page_bytes = 8000;
+
 template <typename T>
 constexpr ValueType value_type() {
     if constexpr (requires(T value) { value.has_value(); }) {

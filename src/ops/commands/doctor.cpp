@@ -87,8 +87,6 @@ Item checkout_item(const Path& directory) {
     return {"checkout", false, false, "no CK, aiter or CMake project here", "change to one, or name it with -C"};
 }
 
-struct NoArguments {};
-
 Checkup doctor(const Session& session, const NoArguments& /*arguments*/) {
     auto& host = *session.host;
     Checkup checkup{

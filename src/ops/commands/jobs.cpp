@@ -10,7 +10,6 @@ namespace ckit::ops {
 namespace {
 
 constexpr std::size_t finished_jobs_shown = 20;
-constexpr std::uint64_t page_bytes = 8000;
 
 struct ListArguments {
     bool all = false;

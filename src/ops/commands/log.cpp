@@ -8,8 +8,6 @@
 namespace ckit::ops {
 namespace {
 
-constexpr std::int64_t page_bytes = 8000;
-
 struct Arguments {
     std::string path;
     std::int64_t offset = 0;

@@ -37,8 +37,6 @@ std::string table_of(const std::vector<Parameter>& parameters) {
     return parameters.empty() ? "" : text + "\n";
 }
 
-struct NoArguments {};
-
 Text reference(const Session& /*session*/, const NoArguments& /*arguments*/) {
     auto table = make_table();
     std::ranges::sort(table, {}, &Operation::name);

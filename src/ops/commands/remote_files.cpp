@@ -9,8 +9,6 @@
 namespace ckit::ops {
 namespace {
 
-constexpr std::int64_t page_bytes = 8000;
-
 struct ReadArguments {
     std::string path;
     std::int64_t offset = 0;

@@ -1,4 +1,4 @@
-#include "ops/define.hpp"
+#include "ops/subject.hpp"
 
 #include "workspace/plan.hpp"
 
@@ -7,22 +7,9 @@ namespace {
 
 using workspace::Resolution;
 
-struct Arguments {
-    Strings request;
-    Strings args;
-    Strings define;
-    std::optional<std::string> preset;
-    std::optional<std::string> build_dir;
-};
-
-Resolution resolve(const Session& session, const Arguments& arguments) {
+Resolution resolve(const Session& session, const SubjectArguments& arguments) {
     const workspace::Checkout checkout = workspace::require_checkout(session.directory);
-    workspace::Subject subject{.text = join(arguments.request, " "), .args = arguments.args};
-    for (const std::string& definition : arguments.define) {
-        subject.cmake_options.push_back("-D" + definition);
-    }
-    subject.build_dir = arguments.build_dir;
-    subject.preset = arguments.preset;
+    const workspace::Subject subject = arguments.subject();
     auto request = workspace::request_for(session, checkout, subject, workspace::choose_gpu(session));
     request.device = session.force_simulator ? workspace::Device::simulator : workspace::Device::gpu;
     return workspace::resolve(checkout, request);
@@ -40,14 +27,14 @@ Status status_of(const Resolution& resolution) {
 
 void add_resolve(Table& table) {
     table.push_back(
-        Define<Arguments>("resolve", "Tell the target, CMake options and arguments that a request means")
-            .positional(&Arguments::request, "request", "a plain request or a target's name")
+        Define<SubjectArguments>("resolve", "Tell the target, CMake options and arguments that a request means")
+            .positional(&SubjectArguments::request, "request", "a plain request or a target's name")
             .required()
-            .trailing(&Arguments::args, "args", "the program's own arguments, which win over the request")
-            .option(&Arguments::define, "define", "NAME=VALUE: a CMake option of the build")
+            .trailing(&SubjectArguments::args, "args", "the program's own arguments, which win over the request")
+            .option(&SubjectArguments::define, "define", "NAME=VALUE: a CMake option of the build")
             .letter('D')
-            .option(&Arguments::preset, "preset", "the CMake preset of the build")
-            .option(&Arguments::build_dir, "build_dir", "the build folder (default: CK_BUILD_DIR, or build)")
+            .option(&SubjectArguments::preset, "preset", "the CMake preset of the build")
+            .option(&SubjectArguments::build_dir, "build_dir", "the build folder (default: CK_BUILD_DIR, or build)")
             .example("ckit resolve \"fmha forward, bf16, batch 4, causal\"")
             .example("ckit resolve \"profile fp16 gemm 3840x4096x4096\" --json")
             .example("ckit resolve --sim example_gemm_xdl_fp16")

@@ -8,8 +8,6 @@ namespace {
 
 using host::SessionSettings;
 
-struct NoArguments {};
-
 struct SessionArguments : SessionSettings {
     std::optional<std::string> remote_directory; ///< `directory` is every operation's -C
     bool force = false;
