@@ -19,8 +19,10 @@ Completion Git::run(const Strings& arguments) const {
     return host_->run(command(arguments));
 }
 
-std::string Git::output(const Strings& arguments) const {
-    return host_->output(command(arguments));
+std::string Git::output(const Strings& arguments, std::string input) const {
+    auto fed = command(arguments);
+    fed.input = std::move(input);
+    return host_->output(fed);
 }
 
 std::optional<std::string> Git::value(const Strings& arguments) const {
@@ -42,12 +44,20 @@ std::optional<Path> Git::top_level() const {
     return value({"rev-parse", "--show-toplevel"});
 }
 
+std::optional<std::string> Git::find_commit(const std::string& revision) const {
+    return value({"rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"});
+}
+
 std::string Git::commit(const std::string& revision) const {
-    if (auto id = value({"rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"})) {
+    if (auto id = find_commit(revision)) {
         return std::move(*id);
     }
     throw Error(Status::usage, fmt::format("'{}' names no commit in {}", revision, directory_.string()),
                 "check the name with `git log`, or fetch the commit first");
+}
+
+std::string Git::empty_tree() const {
+    return std::string(trim(output({"hash-object", "-t", "tree", "--stdin"})));
 }
 
 } // namespace ckit::host

@@ -13,7 +13,7 @@ public:
     Command command(const Strings& arguments) const;
     Completion run(const Strings& arguments) const;
     /// Standard output, verbatim. Throws Error with git's message if it fails.
-    std::string output(const Strings& arguments) const;
+    std::string output(const Strings& arguments, std::string input = {}) const;
     /// Standard output without its last line end, or nothing if git fails.
     std::optional<std::string> value(const Strings& arguments) const;
     /// The NUL-separated entries that a command with `-z` prints.
@@ -21,8 +21,14 @@ public:
 
     /// The top of the working tree, or nothing outside a repository.
     std::optional<Path> top_level() const;
-    /// The full id of the commit that the user's text names. Throws a usage Error if there is none.
+    /// The full id of the commit that the user's text names, or nothing.
+    std::optional<std::string> find_commit(const std::string& revision) const;
+
+    /// The same, but throws a usage Error if there is none.
     std::string commit(const std::string& revision) const;
+
+    /// The id of the tree with no files, which stands for the parent of a first commit.
+    std::string empty_tree() const;
 
     Host& host() const { return *host_; }
     const Path& directory() const { return directory_; }

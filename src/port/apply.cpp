@@ -145,8 +145,8 @@ private:
                 wanted += change.before.is_blob() ? change.before.id + "\n" : "";
             }
         }
-        pipe_through(monorepo_, {"unpack-objects", "-q"},
-                     pipe_through(source_, {"pack-objects", "-q", "--window=0", "--stdout"}, wanted));
+        monorepo_.output({"unpack-objects", "-q"},
+                         source_.output({"pack-objects", "-q", "--window=0", "--stdout"}, wanted));
     }
 
     bool apply_rest() const {

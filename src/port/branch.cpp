@@ -83,7 +83,7 @@ Applied write_branch(const host::Git& source, const host::Git& monorepo, const P
     const auto written = monorepo.value({"rev-parse", "--verify", "--quiet", reference + "^{tree}"});
     if (written != monorepo.value({"rev-parse", head + "^{tree}"})) {
         check_new_branch(monorepo, plan.branch);
-        pipe_through(monorepo, {"fast-import", "--quiet", "--date-format=raw-permissive"}, stream + "done\n");
+        monorepo.output({"fast-import", "--quiet", "--date-format=raw-permissive"}, stream + "done\n");
     }
     return {.state = "done",
             .branch = plan.branch,

@@ -36,8 +36,7 @@ Path ck_repository(host::Host& host, const Path& top) {
 
 /// A commit of CK, or one of aiter for the CK commit that it pins.
 std::string ck_commit(const host::Git& ck, const host::Git& outer, const std::string& revision) {
-    if (ck.directory() != outer.directory() &&
-        !ck.value({"rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"})) {
+    if (ck.directory() != outer.directory() && !ck.find_commit(revision)) {
         return ck.commit(
             outer.value({"rev-parse", "--verify", outer.commit(revision) + ":" + submodule}).value_or(revision));
     }
@@ -57,7 +56,7 @@ Strings upstream_tips(const host::Git& source) {
 /// By the patch's id: the commits that have it.
 std::multimap<std::string, std::string> patch_ids(const host::Git& git, std::string patches) {
     std::multimap<std::string, std::string> ids;
-    const auto words = split(pipe_through(git, {"patch-id", "--stable"}, std::move(patches)));
+    const auto words = split(git.output({"patch-id", "--stable"}, std::move(patches)));
     for (std::size_t at = 0; at + 1 < words.size(); at += 2) {
         ids.emplace(words[at], words[at + 1]);
     }
@@ -70,10 +69,9 @@ std::map<std::string, std::string> twins(const host::Git& source, const host::Gi
     const auto recent =
         monorepo.output({"rev-list", "--no-merges", "--min-parents=1", fmt::format("--since={} +0000", history.oldest),
                          plan.monorepo.commit, "--", plan.prefix});
-    auto theirs = patch_ids(monorepo, pipe_through(monorepo,
-                                                   {"diff-tree", "--stdin", "-p", "-M", "--binary", "--full-index",
-                                                    "--relative=" + plan.prefix + "/"},
-                                                   recent));
+    auto theirs = patch_ids(monorepo, monorepo.output({"diff-tree", "--stdin", "-p", "-M", "--binary", "--full-index",
+                                                       "--relative=" + plan.prefix + "/"},
+                                                      recent));
     std::map<std::string, std::string> found;
     if (theirs.empty()) {
         return found;
@@ -156,8 +154,7 @@ Plan gather(host::Host& source_host, host::Host& local, const Gathering& gatheri
     }
     to = to.empty() ? "HEAD" : to;
     const auto tip = ck_commit(source, outer, to);
-    const bool names_tip =
-        source.value({"rev-parse", "--verify", "--quiet", "--end-of-options", to + "^{commit}"}) == tip;
+    const bool names_tip = source.find_commit(to) == tip;
     Plan plan{.source = {source_host.name(), source.directory(), names_tip ? to : tip, tip},
               .monorepo = {"local", monorepo.directory(), gathering.onto, monorepo.commit(gathering.onto)},
               .prefix = normal(gathering.prefix),

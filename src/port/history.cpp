@@ -52,7 +52,7 @@ std::vector<Listed> list(const host::Git& git, const std::string& option, const 
             throw Error(Status::usage, fmt::format("the clone is shallow, and lacks the parent of {:.10}", commit.id),
                         "start --range at that commit, or get more history with `git fetch --deepen 100`");
         }
-        commit.parent = trim(git.output({"hash-object", "-t", "tree", "/dev/null"}));
+        commit.parent = git.empty_tree();
     }
     return commits;
 }

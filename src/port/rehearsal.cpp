@@ -47,7 +47,7 @@ std::optional<Entry> Rehearsal::merge(const Entry& ours, const Change& change) {
     if (!result.ok()) {
         return std::nullopt;
     }
-    const std::string id(trim(pipe_through(*target_, {"hash-object", "--stdin"}, result.out)));
+    const std::string id(trim(target_->output({"hash-object", "--stdin"}, result.out)));
     merged_[id] = std::move(result.out);
     return Entry{mode, id};
 }

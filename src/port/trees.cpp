@@ -19,14 +19,14 @@ Strings differences(const host::Git& git, const std::vector<Commit>& commits, co
     for (const auto& commit : commits) {
         append(trees, {commit.parent + "^{tree}", commit.id + "^{tree}"});
     }
-    trees = split(pipe_through(git, {"cat-file", "--batch-check=%(objectname)"}, join(trees, "\n") + "\n"), "\n");
+    trees = split(git.output({"cat-file", "--batch-check=%(objectname)"}, join(trees, "\n") + "\n"), "\n");
     std::string input;
     for (std::size_t at = 0; at < commits.size(); ++at) {
         input += fmt::format("{} {}\n{}", trees.at(2 * at), trees.at(2 * at + 1), mark);
     }
     Strings arguments{"diff-tree", "--stdin", "-r"};
     append(arguments, format);
-    const auto output = pipe_through(git, arguments, input);
+    const auto output = git.output(arguments, input);
 
     Strings parts;
     for (std::size_t at = 0; parts.size() < commits.size();) {
@@ -47,12 +47,6 @@ Entry entry_of(std::string_view mode, const std::string& id) {
 }
 
 } // namespace
-
-std::string pipe_through(const host::Git& git, const Strings& arguments, std::string input) {
-    auto command = git.command(arguments);
-    command.input = std::move(input);
-    return git.host().output(command);
-}
 
 Tree read_tree(const host::Git& git, const std::string& tree) {
     Tree files;
@@ -84,8 +78,7 @@ Strings read_patches(const host::Git& git, const std::vector<Commit>& commits) {
 
 Strings read_objects(const host::Git& git, const Strings& ids) {
     Strings objects;
-    const auto output =
-        pipe_through(git, {"cat-file", "--batch=%(objectsize)"}, ids.empty() ? "" : join(ids, "\n") + "\n");
+    const auto output = git.output({"cat-file", "--batch=%(objectsize)"}, ids.empty() ? "" : join(ids, "\n") + "\n");
     for (std::size_t at = 0; at < output.size();) {
         const auto start = output.find('\n', at) + 1;
         const auto size = parse_integer(std::string_view(output).substr(at, start - 1 - at));

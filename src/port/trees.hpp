@@ -33,7 +33,4 @@ Strings read_patches(const host::Git& git, const std::vector<Commit>& commits);
 /// The contents of objects, in order. Throws Error for one that is missing.
 Strings read_objects(const host::Git& git, const Strings& ids);
 
-/// Runs git with input, and returns its output.
-std::string pipe_through(const host::Git& git, const Strings& arguments, std::string input);
-
 } // namespace ckit::port

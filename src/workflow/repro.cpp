@@ -35,9 +35,7 @@ std::string uncommitted(const host::Git& git) {
 
 void apply_diff(const host::Git& git, const std::string& diff) {
     if (!diff.empty()) {
-        auto command = git.command({"apply", "--whitespace=nowarn"});
-        command.input = diff;
-        git.host().output(command);
+        git.output({"apply", "--whitespace=nowarn"}, diff);
     }
 }
 

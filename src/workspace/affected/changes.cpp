@@ -31,7 +31,7 @@ std::vector<Path> changed_files(host::Host& local, const Checkout& checkout, con
                     checkout.source.string() + " is not in a git repository, so its changes cannot be told",
                     "name the tests to run");
     }
-    auto base = git.value({"rev-parse", "--verify", "--quiet", "HEAD"});
+    auto base = git.find_commit("HEAD");
     if (since) {
         const std::string commit = git.commit(*since);
         base = git.value({"merge-base", commit, "HEAD"}).value_or(commit);
