@@ -2,6 +2,7 @@
 
 #include "port/history.hpp"
 #include "port/rehearsal.hpp"
+#include "support/ck_folders.hpp"
 #include "support/error.hpp"
 #include "support/lexical.hpp"
 
@@ -13,8 +14,6 @@
 namespace ckit::port {
 namespace {
 
-constexpr auto submodule = "3rdparty/composable_kernel";
-
 Path top_of(host::Host& host, const Path& folder) {
     if (const auto top = host::Git(host, folder).top_level()) {
         return *top;
@@ -24,21 +23,21 @@ Path top_of(host::Host& host, const Path& folder) {
 
 /// CK's own repository: the one around the folder, or aiter's submodule.
 Path ck_repository(host::Host& host, const Path& top) {
-    if (!host.exists(top / submodule)) {
+    if (!host.exists(top / ck_in_aiter)) {
         return top;
     }
-    if (!host.exists(top / submodule / ".git")) {
+    if (!host.exists(top / ck_in_aiter / ".git")) {
         throw Error(Status::usage, "aiter's CK submodule is not checked out",
                     "run `git submodule update --init` there");
     }
-    return top / submodule;
+    return top / ck_in_aiter;
 }
 
 /// A commit of CK, or one of aiter for the CK commit that it pins.
 std::string ck_commit(const host::Git& ck, const host::Git& outer, const std::string& revision) {
     if (ck.directory() != outer.directory() && !ck.find_commit(revision)) {
         return ck.commit(
-            outer.value({"rev-parse", "--verify", outer.commit(revision) + ":" + submodule}).value_or(revision));
+            outer.value({"rev-parse", "--verify", outer.commit(revision) + ":" + ck_in_aiter}).value_or(revision));
     }
     return ck.commit(revision);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "port/plan.hpp"
+#include "support/ck_folders.hpp"
 
 namespace ckit::port {
 
@@ -10,7 +11,7 @@ struct Gathering {
     std::string range; ///< A..B; empty for the commits that are not upstream
     std::string onto = "HEAD";
     std::optional<std::string> branch;
-    std::string prefix = default_prefix;
+    std::string prefix = ck_in_monorepo;
 };
 
 /// Reads both repositories, and changes neither.

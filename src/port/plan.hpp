@@ -2,12 +2,12 @@
 #pragma once
 
 #include "host/git.hpp"
+#include "support/ck_folders.hpp"
 #include "support/json.hpp"
 
 namespace ckit::port {
 
 inline constexpr int plan_version = 1;
-inline constexpr auto default_prefix = "projects/composablekernel";
 
 /// One of the two repositories, as it stood when the plan was made.
 struct Side {
@@ -32,7 +32,7 @@ struct Plan {
     int version = plan_version;
     Side source;
     Side monorepo;
-    std::string prefix = default_prefix;
+    std::string prefix = ck_in_monorepo;
     std::string branch;
     std::vector<Commit> commits; ///< in the order they are applied
     std::vector<Commit> left_out;

@@ -1,6 +1,7 @@
 #include "workflow/pin.hpp"
 
 #include "gpu/names.hpp"
+#include "support/ck_folders.hpp"
 #include "support/error.hpp"
 #include "support/lexical.hpp"
 #include "support/paths.hpp"
@@ -49,7 +50,7 @@ void Pin::check_out(const std::string& commit, const std::optional<std::string>&
     session_->progress({fmt::format("checking out {:.10}", commit)});
     check_out_in(repository_, tree_, commit);
 
-    const auto entry = split(repository_.output({"ls-tree", commit, "--", ck_submodule}));
+    const auto entry = split(repository_.output({"ls-tree", commit, "--", ck_in_aiter}));
     ck_commit_ = entry.size() > 2 && entry[1] == "commit" ? std::optional(ck_commit.value_or(entry[2])) : std::nullopt;
     if (!ck_commit_) {
         return;
@@ -57,11 +58,11 @@ void Pin::check_out(const std::string& commit, const std::optional<std::string>&
     if (environment_variable("CK_DIR")) {
         throw Error(Status::usage, "CK_DIR would take the place of the CK that this commit pins", "unset CK_DIR");
     }
-    const host::Git ck(*session_->local, repository_.directory() / ck_submodule);
+    const host::Git ck(*session_->local, repository_.directory() / ck_in_aiter);
     if (!fs::exists(ck.directory() / ".git")) {
         throw Error(Status::environment, "the CK submodule is not checked out", "run `git submodule update --init`");
     }
-    check_out_in(ck, {*session_->local, tree_.directory() / ck_submodule}, ck.commit(*ck_commit_));
+    check_out_in(ck, {*session_->local, tree_.directory() / ck_in_aiter}, ck.commit(*ck_commit_));
 }
 
 Session Pin::session() const {

@@ -13,8 +13,6 @@ namespace ckit::workflow {
 using workspace::Session;
 using workspace::Subject;
 
-inline constexpr auto ck_submodule = "3rdparty/composable_kernel";
-
 /// The user's repository around the session's folder. Throws a usage Error where there is none.
 host::Git repository_of(const Session& session);
 

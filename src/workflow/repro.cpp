@@ -1,5 +1,6 @@
 #include "workflow/repro.hpp"
 
+#include "support/ck_folders.hpp"
 #include "support/paths.hpp"
 #include "toolchain/toolchain.hpp"
 #include "workspace/run.hpp"
@@ -103,7 +104,7 @@ Record describe(const Session& session, const Subject& subject, const std::optio
     }
     if (!revision) {
         record.diff = uncommitted(git);
-        if (const host::Git ck(*session.local, git.directory() / ck_submodule); fs::exists(ck.directory() / ".git")) {
+        if (const host::Git ck(*session.local, git.directory() / ck_in_aiter); fs::exists(ck.directory() / ".git")) {
             record.ck_commit = ck.commit("HEAD");
             record.ck_diff = uncommitted(ck);
         }
@@ -144,7 +145,7 @@ Reproduction reproduce(const Session& session, const Record& wanted, int runs, c
     Pin pin(there, "0");
     pin.check_out(git.commit(wanted.commit), wanted.ck_commit);
     apply_diff(pin.git(), wanted.diff);
-    apply_diff({*session.local, pin.git().directory() / ck_submodule}, wanted.ck_diff);
+    apply_diff({*session.local, pin.git().directory() / ck_in_aiter}, wanted.ck_diff);
     const auto subject = pin.subject(
         {wanted.request, wanted.args, wanted.cmake_options, wanted.compile_flags, {}, wanted.preset, wanted.full});
 

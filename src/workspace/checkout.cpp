@@ -1,5 +1,6 @@
 #include "workspace/checkout.hpp"
 
+#include "support/ck_folders.hpp"
 #include "support/error.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
@@ -9,9 +10,6 @@
 
 namespace ckit::workspace {
 namespace {
-
-constexpr std::string_view ck_in_monorepo = "projects/composablekernel";
-constexpr std::string_view ck_in_aiter = "3rdparty/composable_kernel";
 
 std::string cmake_text(const Path& folder) {
     return is_present(folder / "CMakeLists.txt") ? std::string(strip_bom(read_file(folder / "CMakeLists.txt"))) : "";

@@ -1,6 +1,7 @@
 #include "ops/define.hpp"
 #include "port/apply.hpp"
 #include "port/gather.hpp"
+#include "support/ck_folders.hpp"
 
 #include <fmt/format.h>
 
@@ -13,7 +14,7 @@ struct GatherArguments {
     std::optional<std::string> source;
     std::string onto = "HEAD";
     std::optional<std::string> branch;
-    std::string prefix = port::default_prefix;
+    std::string prefix = ck_in_monorepo;
     std::optional<std::string> output;
 };
 

@@ -1,5 +1,6 @@
 #include "workspace/aiter/modules.hpp"
 
+#include "support/ck_folders.hpp"
 #include "support/error.hpp"
 
 #include <re2/re2.h>
@@ -55,12 +56,11 @@ std::optional<std::string> Modules::owner(const std::string& library) const {
 /// The values are Python expressions such as f'{CK_DIR}/example/ck_tile/01_fmha'.
 std::vector<Path> Modules::paths_in(const Json& value) const {
     static const RE2 path(R"(\{(\w+_DIR)\}/([\w./-]+))");
-    const std::map<std::string, Path> folders = {
-        {"AITER_CSRC_DIR", checkout_.root / "csrc"},
-        {"AITER_GRADLIB_DIR", checkout_.root / "gradlib"},
-        {"AITER_META_DIR", checkout_.root},
-        {"AITER_ROOT_DIR", checkout_.root},
-        {"CK_DIR", checkout_.ck.value_or(checkout_.root / "3rdparty/composable_kernel")}};
+    const std::map<std::string, Path> folders = {{"AITER_CSRC_DIR", checkout_.root / "csrc"},
+                                                 {"AITER_GRADLIB_DIR", checkout_.root / "gradlib"},
+                                                 {"AITER_META_DIR", checkout_.root},
+                                                 {"AITER_ROOT_DIR", checkout_.root},
+                                                 {"CK_DIR", checkout_.ck.value_or(checkout_.root / ck_in_aiter)}};
     const std::string text = json_text(value);
     std::vector<Path> paths;
     re2::StringPiece rest = text;

@@ -1,5 +1,6 @@
 #include "workspace/aiter/aiter.hpp"
 
+#include "support/ck_folders.hpp"
 #include "support/error.hpp"
 #include "support/paths.hpp"
 #include "workspace/aiter/modules.hpp"
@@ -63,7 +64,7 @@ ScriptRun prepare_script(host::Host& host, const Checkout& checkout, const Resol
         std::ranges::find_if(resolution.modules, [&](const auto& module) { return modules.needs_ck(module); });
     if (!checkout.ck && needy != resolution.modules.end()) {
         throw Error(Status::environment, *needy + " is built from Composable Kernel, and this aiter checkout has none",
-                    "run `git submodule update --init 3rdparty/composable_kernel`, or set CK_DIR to a CK checkout");
+                    fmt::format("run `git submodule update --init {}`, or set CK_DIR to a CK checkout", ck_in_aiter));
     }
     const Path root = host.sync(checkout.root);
     const Path folder = host.cache_directory() / "aiter" /
