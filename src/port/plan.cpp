@@ -1,7 +1,6 @@
 #include "port/plan.hpp"
 
-#include "support/error.hpp"
-#include "support/paths.hpp"
+#include "support/stored.hpp"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -21,12 +20,20 @@ bool is_object_id(const std::string& text) {
     return RE2::FullMatch(text, id);
 }
 
-bool is_sound(const Plan& plan) {
+bool is_sound(const Json& json) {
+    const auto plan = json.get<Plan>();
     return is_object_id(plan.source.commit) && is_object_id(plan.monorepo.commit) && !plan.branch.empty() &&
            std::ranges::all_of(plan.commits, [](const Commit& commit) {
                return is_object_id(commit.id) && is_object_id(commit.parent);
            });
 }
+
+constexpr StoredFormat plan_format{.name = "a port plan",
+                                   .version = plan_version,
+                                   .writer = "ckit port gather",
+                                   .essentials = "a commit or the branch",
+                                   .is_sound = is_sound,
+                                   .usual_place = "port/plan"};
 
 std::string lines_of(const std::vector<Commit>& commits) {
     std::string text;
@@ -45,30 +52,11 @@ std::string lines_of(const std::vector<Commit>& commits) {
 } // namespace
 
 Path save_plan(const Plan& plan, const std::optional<Path>& path) {
-    const auto text = Json(plan).dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
-    auto file = path.value_or(state_directory() / "port" / fmt::format("plan-{:.8}.json", short_hash(text)));
-    if (path && fs::exists(*path)) {
-        load_plan(*path); // only a plan may be overwritten
-    }
-    write_file(file, text);
-    return file;
+    return plan_format.save(plan, path);
 }
 
 Plan load_plan(const Path& path) {
-    const auto json = Json::parse(read_file(path), nullptr, false);
-    if (json.contains("version") && json["version"] > plan_version) {
-        throw Error(Status::usage, path.string() + " is from a later ckit", "upgrade ckit, or gather again");
-    }
-    std::string problem = "it lacks a commit or the branch";
-    try {
-        if (Plan plan = json; is_sound(plan)) {
-            return plan;
-        }
-    } catch (const Json::exception& error) {
-        problem = json.is_discarded() ? "it is not JSON" : error.what();
-    }
-    throw Error(Status::usage, fmt::format("{} is not a port plan: {}", path.string(), problem),
-                "`ckit port gather` writes one");
+    return plan_format.load(path).get<Plan>();
 }
 
 std::string to_text(const Plan& plan) {

@@ -1,7 +1,7 @@
 #include "workflow/repro.hpp"
 
 #include "support/ck_folders.hpp"
-#include "support/paths.hpp"
+#include "support/stored.hpp"
 #include "toolchain/toolchain.hpp"
 #include "workspace/run.hpp"
 
@@ -29,6 +29,19 @@ void to_json(Json& json, const Reproduction& reproduction) {
 }
 
 namespace {
+
+bool is_sound(const Json& json) {
+    const auto record = json.get<Record>();
+    return !record.commit.empty() && !record.verdict.empty() && !contains(record.folder, "..") &&
+           !record.folder.starts_with('/');
+}
+
+constexpr StoredFormat record_format{.name = "a record",
+                                     .version = record_version,
+                                     .writer = "ckit repro",
+                                     .essentials = "a commit or a verdict",
+                                     .is_sound = is_sound,
+                                     .usual_place = "repro/repro"};
 
 std::string uncommitted(const host::Git& git) {
     return git.output({"diff-index", "-p", "--binary", "--ignore-submodules", "HEAD"});
@@ -67,13 +80,7 @@ void save(Reproduction& reproduction, const std::optional<Path>& output) {
     if (redact(record)) {
         reproduction.notices.emplace_back("what looked like a credential is REDACTED in the record");
     }
-    const auto text = Json(record).dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
-    if (output && fs::exists(*output)) {
-        load_record(*output); // only a record may be overwritten
-    }
-    reproduction.file =
-        output.value_or(state_directory() / "repro" / fmt::format("repro-{:.8}.json", short_hash(text)));
-    write_file(reproduction.file, text);
+    reproduction.file = record_format.save(record, output);
 }
 
 void compare(const Record& recorded, Reproduction& now) {
@@ -113,27 +120,14 @@ Record describe(const Session& session, const Subject& subject, const std::optio
 }
 
 Record load_record(const Path& path) {
-    const auto json = Json::parse(read_file(path), nullptr, false);
-    if (json.contains("version") && json["version"] > record_version) {
-        throw Error(Status::usage, path.string() + " is from a later ckit", "upgrade ckit");
-    }
-    std::string problem = "it lacks a commit or a verdict";
-    try {
-        if (Record record = json; !record.commit.empty() && !record.verdict.empty() && !contains(record.folder, "..") &&
-                                  !record.folder.starts_with('/')) {
-            return record;
-        }
-    } catch (const Json::exception& error) {
-        problem = json.is_discarded() ? "it is not JSON" : error.what();
-    }
-    throw Error(Status::usage, fmt::format("{} is not a record: {}", path.string(), problem),
-                "`ckit repro` writes one");
+    return record_format.load(path).get<Record>();
 }
 
 Reproduction reproduce(const Session& session, const Record& wanted, int runs, const std::optional<Path>& output) {
     if (runs < 1) {
         throw Error(Status::usage, "there must be at least one run", "give --runs 1 or more");
     }
+    record_format.require_replaceable(output); // before the runs, whose verdicts a refusal would lose
     const auto git = repository_of(session);
     auto there = session;
     there.directory = (git.directory() / wanted.folder).lexically_normal();

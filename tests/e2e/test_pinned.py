@@ -117,6 +117,14 @@ def test_a_record_shows_flakiness_has_no_secret_and_replays_in_another_clone(cki
     assert ckit.json("repro", "./kernel", "--at", "HEAD")["verdict"] == "pass"
 
 
+def test_a_record_never_replaces_another_file_and_says_so_before_any_run(ckit, scripted, tmp_path):
+    notes = tmp_path / "notes.txt"
+    notes.write_text("mine")
+    refusal = ckit("-C", scripted, "repro", "no_such_target", "--output", notes, status=2).stderr
+    assert "is not a record" in refusal and "checking out" not in refusal
+    assert notes.read_text() == "mine"
+
+
 def test_a_pin_of_aiter_covers_its_submodule(ckit, git, scripted):
     ck = scripted / "3rdparty/composable_kernel"
     git(scripted, "init", "-q", ck)
