@@ -8,6 +8,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <future>
+#include <span>
 
 namespace ckit::port {
 
@@ -26,6 +28,25 @@ void require_unmoved(const host::Git& git, const Side& side) {
                                 side.path, side.commit, now),
                     "gather again, and approve the new plan");
     }
+}
+
+/// What a port needs of the source, for the commits that are still to be applied.
+struct Material {
+    std::size_t done = 0;                     ///< commits of the plan
+    std::string mailbox;                      ///< of the others
+    std::vector<std::vector<Change>> changes; ///< of all
+};
+
+Material read_material(const host::Git& source, const Plan& plan, std::size_t done) {
+    Material material{.done = done, .changes = read_changes(source, plan.commits)};
+    const std::vector rest(plan.commits.begin() + done, plan.commits.end());
+    const auto patches = read_patches(source, rest);
+    for (std::size_t at = 0; at < rest.size(); ++at) {
+        material.mailbox +=
+            fmt::format("From {0} Mon Sep 17 00:00:00 2001\nFrom: ckit <ckit@invalid>\nSubject: {0}\n\n{1}{2}\n",
+                        rest[at].id, patches[at].empty() ? "" : "---\n", patches[at]);
+    }
+    return material;
 }
 
 class Port {
@@ -49,16 +70,22 @@ public:
     }
 
     Applied resume() {
-        if (!fs::exists(folder_ / "ready")) {
-            make_worktree();
-        } else if (!settle()) {
+        const bool is_ready = fs::exists(folder_ / "ready");
+        if (is_ready && !settle()) {
             return conflict();
         }
-        if (!apply_rest()) {
+        // Reading the source takes about as long as the checkout, so the two run side by side.
+        auto reading = std::async(std::launch::async, read_material, std::cref(source_), std::cref(*plan_),
+                                  is_ready ? commits_done() : 0);
+        if (!is_ready) {
+            make_worktree();
+        }
+        const auto material = reading.get();
+        if (!apply_rest(material)) {
             write_file(folder_ / "conflict", current_commit());
             return conflict();
         }
-        auto applied = write_branch(source_, monorepo_, *plan_, tree_.commit("HEAD"));
+        auto applied = write_branch(source_, monorepo_, *plan_, material.changes, tree_.commit("HEAD"));
         remove();
         return applied;
     }
@@ -138,9 +165,9 @@ private:
     }
 
     /// A three-way merge needs the files that a patch was made against.
-    void bring_bases(const std::vector<Commit>& commits) const {
+    void bring_bases(const Material& material) const {
         std::string wanted;
-        for (const auto& changes : read_changes(source_, commits)) {
+        for (const auto& changes : std::span(material.changes).subspan(material.done)) {
             for (const auto& change : changes) {
                 wanted += change.before.is_blob() ? change.before.id + "\n" : "";
             }
@@ -149,7 +176,7 @@ private:
                          source_.output({"pack-objects", "-q", "--window=0", "--stdout"}, wanted));
     }
 
-    bool apply_rest() const {
+    std::size_t commits_done() const {
         auto next = plan_->commits.begin();
         for (const auto& subject :
              split(tree_.output({"log", "--format=%s", plan_->monorepo.commit + "..HEAD"}), "\n")) {
@@ -158,23 +185,19 @@ private:
                 next = std::max(next, done + 1);
             }
         }
-        const std::vector rest(next, plan_->commits.end());
-        if (rest.empty()) {
+        return next - plan_->commits.begin();
+    }
+
+    bool apply_rest(const Material& material) const {
+        if (material.mailbox.empty()) {
             return true;
         }
         if (!plan_->merged_files.empty()) {
-            bring_bases(rest);
-        }
-        std::string mailbox;
-        const auto patches = read_patches(source_, rest);
-        for (std::size_t at = 0; at < rest.size(); ++at) {
-            mailbox +=
-                fmt::format("From {0} Mon Sep 17 00:00:00 2001\nFrom: ckit <ckit@invalid>\nSubject: {0}\n\n{1}{2}\n",
-                            rest[at].id, patches[at].empty() ? "" : "---\n", patches[at]);
+            bring_bases(material);
         }
         const auto done = git({"am", "--quiet", "--3way", "--keep-cr", "--whitespace=nowarn", "--empty=keep",
                                "--directory=" + plan_->prefix},
-                              mailbox);
+                              material.mailbox);
         if (!done.ok() && unmerged_files().empty()) {
             throw Error(Status::failed, "git am failed: " + cut_middle(trim(done.out), 2000),
                         "`ckit port apply --continue` tries again, and --abort gives up");

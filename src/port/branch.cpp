@@ -10,10 +10,12 @@
 namespace ckit::port {
 namespace {
 
-void verify(const host::Git& source, const host::Git& monorepo, const Plan& plan, const std::string& head) {
-    auto expected = read_tree(monorepo, plan.monorepo.commit + ":" + plan.prefix);
-    for (const auto& changes : read_changes(source, plan.commits)) {
-        for (const auto& change : changes) {
+void verify(const host::Git& monorepo, const Plan& plan, const std::vector<std::vector<Change>>& changes,
+            const std::string& head) {
+    const auto base = read_tree(monorepo, plan.monorepo.commit + ":" + plan.prefix);
+    auto expected = base;
+    for (const auto& of_commit : changes) {
+        for (const auto& change : of_commit) {
             expected[change.path] = change.after;
         }
     }
@@ -21,11 +23,10 @@ void verify(const host::Git& source, const host::Git& monorepo, const Plan& plan
     // Whoever resolves a conflict may edit other files too.
     const bool had_conflicts =
         std::ranges::any_of(plan.commits, [](const Commit& commit) { return !commit.conflicts.empty(); });
-    const auto untouched = had_conflicts ? read_tree(monorepo, plan.monorepo.commit + ":" + plan.prefix) : Tree();
     Strings wrong;
     for (const auto& [path, entry] : expected) {
         const bool may_differ =
-            contains(plan.merged_files, path) || (untouched.contains(path) && untouched.at(path) == entry);
+            contains(plan.merged_files, path) || (had_conflicts && base.contains(path) && base.at(path) == entry);
         if (actual[path] != entry && !may_differ) {
             wrong.push_back(path);
         }
@@ -49,8 +50,9 @@ std::string header_line(std::string_view commit, std::string_view name) {
 
 } // namespace
 
-Applied write_branch(const host::Git& source, const host::Git& monorepo, const Plan& plan, const std::string& head) {
-    verify(source, monorepo, plan, head);
+Applied write_branch(const host::Git& source, const host::Git& monorepo, const Plan& plan,
+                     const std::vector<std::vector<Change>>& changes, const std::string& head) {
+    verify(monorepo, plan, changes, head);
 
     Strings trees;
     Strings originals;
