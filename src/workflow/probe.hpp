@@ -1,4 +1,4 @@
-// The ways to look at a subject in a pinned tree.
+// The ways to look at a subject, in the user's tree or a pinned one.
 #pragma once
 
 #include "profile/collect.hpp"
@@ -12,7 +12,7 @@ struct Checked {
     std::vector<report::Finding> findings;
 };
 
-/// As `ckit check`.
+/// Runs on the simulator, with the checkers on.
 Checked check(const Session& session, const Subject& subject);
 
 /// The milliseconds that the program printed: those of its "Best Perf" line, or else the last.

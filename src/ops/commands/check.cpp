@@ -1,5 +1,5 @@
 #include "ops/subject.hpp"
-#include "report/finding.hpp"
+#include "workflow/probe.hpp"
 
 #include <fmt/format.h>
 
@@ -10,12 +10,7 @@ namespace {
 
 constexpr std::size_t findings_shown = 20;
 
-struct CheckArguments : SubjectArguments {};
-
-struct CheckResult {
-    workspace::RunResult run;
-    std::vector<report::Finding> findings;
-};
+struct CheckResult : workflow::Checked {};
 
 void to_json(Json& json, const CheckResult& result) {
     json = result.run;
@@ -23,13 +18,8 @@ void to_json(Json& json, const CheckResult& result) {
     json["dispatches"] = result.run.records.dispatches.size();
 }
 
-CheckResult check(const Session& session, const CheckArguments& arguments) {
-    Session simulated = session;
-    simulated.force_simulator = true;
-    CheckResult result;
-    result.run =
-        workspace::run_subject(simulated, arguments.subject(), {.environment = {{report::check_variable, "1"}}});
-    result.findings = report::findings_of(result.run.records);
+CheckResult check(const Session& session, const SubjectArguments& arguments) {
+    CheckResult result{workflow::check(session, arguments.subject())};
     if (std::ranges::any_of(result.findings, [](const report::Finding& finding) { return finding.line == 0; })) {
         result.run.notices.emplace_back(
             "a kernel has no line tables: compile it with -gline-tables-only to get its lines");
@@ -65,7 +55,7 @@ Status status(const CheckResult& result) {
 } // namespace
 
 void add_check(Table& table) {
-    table.push_back(define_with_subject<CheckArguments>(
+    table.push_back(define_with_subject<SubjectArguments>(
                         "check", "Run on the simulator, and find races, missing waits, bad addresses and NaNs")
                         .example("ckit check transpose.hip")
                         .example("ckit check tile_example_gemm_basic -- -m=256 -n=256 -k=128")
