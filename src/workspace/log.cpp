@@ -5,12 +5,18 @@
 
 #include <fmt/chrono.h>
 
+#include <algorithm>
+
 namespace ckit::workspace {
 namespace {
 
+Path logs_folder() {
+    return cache_directory() / "logs";
+}
+
 /// One folder a day, so that finding the old logs does not mean looking at every log.
 Path todays_folder() {
-    const auto logs = cache_directory() / "logs";
+    const auto logs = logs_folder();
     auto today = logs / fmt::format("{:%Y-%m-%d}", fmt::localtime(std::time(nullptr)));
     if (fs::create_directories(today)) {
         std::error_code gone;
@@ -55,6 +61,30 @@ Completion Log::run(host::Host& host, Command command, const std::function<void(
     lines.finish();
     file_.flush();
     return completion;
+}
+
+CKIT_DEFINE_TO_JSON(LogPage, text, offset, next_offset, size)
+
+LogPage read_log_page(const Path& log, std::int64_t offset, std::int64_t bytes) {
+    const auto path = fs::weakly_canonical(log);
+    if (!path.string().starts_with(fs::weakly_canonical(logs_folder()).string() + "/")) {
+        throw Error(Status::usage, path.string() + " is not one of ckit's logs", "give the `log` of a result");
+    }
+    if (!fs::is_regular_file(path)) {
+        throw Error(Status::usage, "there is no log " + path.string(), "run the command again: logs last two weeks");
+    }
+    LogPage page{.size = static_cast<std::int64_t>(fs::file_size(path))};
+    page.offset = std::clamp<std::int64_t>(offset < 0 ? page.size + offset : offset, 0, page.size);
+    page.text.resize(std::min(bytes, page.size - page.offset));
+    std::ifstream(path, std::ios::binary).seekg(page.offset).read(page.text.data(), std::ssize(page.text));
+    if (page.offset + std::ssize(page.text) < page.size) {
+        if (const auto line_end = page.text.rfind('\n'); line_end != std::string::npos) {
+            page.text.resize(line_end + 1);
+        }
+        page.next_offset = page.offset + std::ssize(page.text);
+    }
+    page.text = strip_colours(page.text);
+    return page;
 }
 
 } // namespace ckit::workspace

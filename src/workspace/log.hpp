@@ -1,6 +1,7 @@
 #pragma once
 
 #include "host/host.hpp"
+#include "support/json.hpp"
 
 #include <fstream>
 
@@ -23,5 +24,17 @@ private:
     Path path_;
     std::ofstream file_;
 };
+
+struct LogPage {
+    std::string text;
+    std::int64_t offset = 0;
+    std::optional<std::int64_t> next_offset;
+    std::int64_t size = 0;
+};
+void to_json(Json& json, const LogPage& page);
+
+/// Up to `bytes` of a log, without colours and ending at a line's end. A negative offset counts from the end. Throws a
+/// usage Error for a file that is not one of the logs.
+LogPage read_log_page(const Path& log, std::int64_t offset, std::int64_t bytes);
 
 } // namespace ckit::workspace
