@@ -3,14 +3,13 @@
 #include "gpu/names.hpp"
 #include "profile/counter_sets.hpp"
 #include "profile/diagnose/diagnose.hpp"
-#include "profile/fetch.hpp"
 #include "profile/measure.hpp"
-#include "profile/read/input.hpp"
 #include "profile/read/read.hpp"
 #include "profile/resources.hpp"
 #include "profile/simulated.hpp"
 #include "profile/store.hpp"
 #include "toolchain/code_objects.hpp"
+#include "workspace/compiled_code.hpp"
 
 #include <fmt/format.h>
 
@@ -50,15 +49,6 @@ Collected simulate(const Session& session, const Subject& subject, const Options
     return {std::move(profile), std::move(run)};
 }
 
-bool is_compiled_code(const Path& path) {
-    if (!is_file(path)) {
-        return false;
-    }
-    std::string head(4, '\0');
-    Input(path).read(head);
-    return head == "\177ELF" || head == "CCOB" || head == "__CL"; // the last two start bundles
-}
-
 } // namespace
 
 Collected profile_subject(const Session& session, const Subject& subject, const Options& options) {
@@ -82,10 +72,7 @@ Collected profile_subject(const Session& session, const Subject& subject, const 
 }
 
 Profile profile_code(const Session& session, const Subject& subject, const Options& options) {
-    const Path file = session.path(subject.text);
-    const auto kernels = is_compiled_code(file)
-                             ? toolchain::read_kernels(*session.local, file)
-                             : read_program_kernels(session, workspace::build_subject(session, subject));
+    const auto kernels = toolchain::read_kernels(*session.local, workspace::compiled_code(session, subject).path());
     const gpu::Target* asked = gpu::find_target(session.gpu.value_or(""));
     Profile profile = static_profile(kernels, asked ? std::string(asked->name) : session.gpu.value_or(""));
     profile.subject = subject.text;

@@ -1,11 +1,12 @@
 #include "profile/measure.hpp"
 
+#include "host/local_copy.hpp"
 #include "profile/counter_sets.hpp"
-#include "profile/fetch.hpp"
 #include "profile/merge.hpp"
 #include "profile/read/input.hpp"
 #include "profile/read/read.hpp"
 #include "profile/resources.hpp"
+#include "toolchain/code_objects.hpp"
 
 #include <fmt/format.h>
 
@@ -65,6 +66,23 @@ workspace::RunResult run_pass(const Session& session, const workspace::Subject& 
     return run;
 }
 
+/// A folder of this machine with the CSV files of the host's `folder`: that folder itself, or `scratch` with copies.
+Path local_tables(host::Host& host, const Path& folder, const Path& scratch) {
+    if (!host.exists(folder)) {
+        return scratch;
+    }
+    if (host.is_local()) {
+        return folder;
+    }
+    const std::string listing = host.output({.arguments = {"find", folder, "-type", "f", "-name", "*.csv"}});
+    std::map<Path, std::size_t> numbers; // the host's folder names are not used as paths here
+    for (const Path file : split_lines(listing)) {
+        const std::size_t number = numbers.try_emplace(file.parent_path(), numbers.size()).first->second;
+        host::copy_here(host, file, scratch / std::to_string(number) / file.filename());
+    }
+    return scratch;
+}
+
 Profile read_pass(host::Host& host, const Path& folder) {
     const TemporaryFolder copy;
     Profile profile;
@@ -84,7 +102,8 @@ Profile read_pass(host::Host& host, const Path& folder) {
 /// The profiler's own register counts stand where the program cannot be read.
 void try_static_data(const Session& session, Collected& collected) {
     try {
-        attach_static_data(collected.profile, read_program_kernels(session, collected.run->program));
+        const host::LocalCopy program(*session.host, collected.run->program);
+        attach_static_data(collected.profile, toolchain::read_kernels(*session.local, program.path()));
     } catch (const Error& error) {
         throw_if_stopped(session.host->stop_token());
         notice(collected.profile, "registers are rocprofv3's, without spills: " + error.cause());

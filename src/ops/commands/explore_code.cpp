@@ -1,6 +1,7 @@
 #include "explore/code/assembly.hpp"
 #include "explore/code/trace.hpp"
 #include "ops/subject.hpp"
+#include "workspace/compiled_code.hpp"
 
 namespace ckit::ops {
 namespace {
@@ -12,25 +13,9 @@ struct Arguments : SubjectArguments {
     bool all = false;
 };
 
-/// A library, an object file or a code object is read as it is. Anything else is built first.
-bool is_compiled(const Path& file) {
-    static const Strings extensions = {".so", ".o", ".co", ".hsaco", ".out"};
-    return fs::is_regular_file(file) &&
-           (contains(extensions, file.extension().string()) || contains(file.filename().string(), ".so."));
-}
-
 explore::MachineCode read_code(const Session& session, const workspace::Subject& subject, const std::string& kernel) {
-    const explore::KernelChoice choice{kernel, session.gpu};
-    if (is_compiled(session.path(subject.text))) {
-        return explore::read_machine_code(*session.local, session.path(subject.text), choice);
-    }
-    const Path program = workspace::build_subject(session, subject);
-    if (session.host->is_local()) {
-        return explore::read_machine_code(*session.local, program, choice);
-    }
-    const TemporaryFolder folder;
-    write_file(folder.path() / program.filename(), session.host->read_file(program).value_or(""));
-    return explore::read_machine_code(*session.local, folder.path() / program.filename(), choice);
+    return explore::read_machine_code(*session.local, workspace::compiled_code(session, subject).path(),
+                                      {kernel, session.gpu});
 }
 
 explore::Sources sources_of(const Session& session) {
