@@ -1,10 +1,8 @@
 # Data that the program reads at run time: linked into the build tree, copied into an installation.
 file(MAKE_DIRECTORY ${CKIT_SHARE_DIR})
 foreach(folder knowledge plugin tutorials)
-    if(EXISTS ${PROJECT_SOURCE_DIR}/${folder})
-        file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${CKIT_SHARE_DIR}/${folder} SYMBOLIC)
-        install(DIRECTORY ${folder} DESTINATION share/ckit USE_SOURCE_PERMISSIONS)
-    endif()
+    file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${CKIT_SHARE_DIR}/${folder} SYMBOLIC)
+    install(DIRECTORY ${folder} DESTINATION share/ckit USE_SOURCE_PERMISSIONS)
 endforeach()
 install(DIRECTORY ${CKIT_BIN_DIR} DESTINATION . USE_SOURCE_PERMISSIONS)
 install(DIRECTORY ${CKIT_LIB_DIR} DESTINATION lib USE_SOURCE_PERMISSIONS OPTIONAL)
