@@ -12,6 +12,21 @@
 namespace ckit::workspace {
 namespace {
 
+void require_settled(const Resolution& resolution, const std::string& text) {
+    if (resolution.target) {
+        return;
+    }
+    const auto& candidates = resolution.candidates;
+    auto cause = fmt::format("'{}' {}", text, candidates.empty() ? "matches no target" : "does not name one target");
+    for (const auto& notice : notices_of(resolution)) {
+        cause += "; " + notice;
+    }
+    throw UnsettledRequest(cause,
+                           candidates.empty() ? "use other words, or an exact name from `ckit build --list`"
+                                              : "name one of these, best first:\n    " + join(candidates, "\n    "),
+                           candidates);
+}
+
 /// One resolution for a request, and one each for several exact names.
 std::vector<Resolution> settle_all(const Checkout& checkout, const Request& request) {
     const auto words = split(request.text);
@@ -19,15 +34,16 @@ std::vector<Resolution> settle_all(const Checkout& checkout, const Request& requ
         words.size() > 1 && std::ranges::all_of(words, [&](const std::string& word) {
             return contains(request.configured, word) || (contains(word, "_") && !contains(word, "="));
         });
-    std::vector<Resolution> each;
-    for (const auto& word : may_be_names ? words : Strings()) {
-        auto single = request;
-        single.text = word;
-        if (auto resolution = resolve(checkout, single); resolution.target == word) {
-            each.push_back(std::move(resolution));
+    if (words.empty()) {
+        return {};
+    }
+    if (may_be_names) {
+        auto each = resolve_each(checkout, request, words);
+        if (std::ranges::equal(each, words, {}, [](const Resolution& one) { return one.target.value_or(""); })) {
+            return each;
         }
     }
-    return each.size() == words.size() ? each : std::vector{settle(checkout, request)};
+    return {settle(checkout, request)};
 }
 
 } // namespace
@@ -48,19 +64,16 @@ Request request_for(const Session& session, const Checkout& checkout, const Subj
 
 Resolution settle(const Checkout& checkout, const Request& request) {
     auto resolution = resolve(checkout, request);
-    if (resolution.target) {
-        return resolution;
+    require_settled(resolution, request.text);
+    return resolution;
+}
+
+std::vector<Resolution> settle_each(const Checkout& checkout, const Request& request, const Strings& texts) {
+    auto resolutions = resolve_each(checkout, request, texts);
+    for (std::size_t at = 0; at < texts.size(); ++at) {
+        require_settled(resolutions[at], texts[at]);
     }
-    const auto& candidates = resolution.candidates;
-    auto cause =
-        fmt::format("'{}' {}", request.text, candidates.empty() ? "matches no target" : "does not name one target");
-    for (const auto& notice : notices_of(resolution)) {
-        cause += "; " + notice;
-    }
-    throw UnsettledRequest(cause,
-                           candidates.empty() ? "use other words, or an exact name from `ckit build --list`"
-                                              : "name one of these, best first:\n    " + join(candidates, "\n    "),
-                           candidates);
+    return resolutions;
 }
 
 TreeSettings tree_settings(const Subject& subject, GpuChoice gpu) {

@@ -12,6 +12,7 @@ Request request_for(const Session& session, const Checkout& checkout, const Subj
 
 /// Resolves to one target. Throws UnsettledRequest otherwise.
 Resolution settle(const Checkout& checkout, const Request& request);
+std::vector<Resolution> settle_each(const Checkout& checkout, const Request& request, const Strings& texts);
 
 TreeSettings tree_settings(const Subject& subject, GpuChoice gpu);
 

@@ -92,13 +92,8 @@ public:
     }
 
     RunResult run_set(const Strings& targets) {
-        std::vector<Resolution> resolutions;
-        for (const auto& target : targets) {
-            request_.text = target;
-            resolutions.push_back(settle(checkout_, request_));
-        }
         is_set_ = true;
-        return run(resolutions);
+        return run(settle_each(checkout_, request_, targets));
     }
 
 private:

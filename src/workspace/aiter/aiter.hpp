@@ -10,8 +10,8 @@
 
 namespace ckit::workspace::aiter {
 
-/// `workspace::resolve` for this layout. The target is the script's path from the root.
-Resolution resolve_script(const Checkout& checkout, const Request& request);
+/// `workspace::resolve_each` for this layout. The target is the script's path from the root.
+std::vector<Resolution> resolve_scripts(const Checkout& checkout, const Request& request, const Strings& texts);
 
 struct ScriptRun {
     Command command;

@@ -24,12 +24,11 @@ Entry entry_of(const std::string& script) {
 
 class ScriptResolver {
 public:
-    explicit ScriptResolver(const Path& root) : root_(root), package_(root) {
-        std::ranges::transform(test_scripts(root), std::back_inserter(entries_), entry_of);
-    }
+    ScriptResolver(const Path& root, const Package& package, std::deque<Entry> entries)
+        : root_(root), package_(package), entries_(std::move(entries)) {}
 
-    Resolution resolve(const Request& request) {
-        Strings words = split(request.text);
+    Resolution resolve(const std::string& text, const Strings& own_args) {
+        Strings words = split(text);
         narrow(words);
         Sentence sentence(join(words, " "));
         sentence.take({"aiter"}, Claim::other);
@@ -37,7 +36,7 @@ public:
         intent.genre = Genre::test;
         Resolution result{.kind = TargetKind::script, .gpu = intent.gpu, .notices = respell(sentence, entries_)};
 
-        const bool is_named = entries_.size() == 1 && words.size() < split(request.text).size();
+        const bool is_named = entries_.size() == 1 && words.size() < split(text).size();
         std::vector<Reading> ranked = is_named
                                           ? std::vector{read_name(entries_[0], sentence)}
                                           : rank(entries_, sentence, intent, [this](Reading& any) { refine(any); });
@@ -52,7 +51,7 @@ public:
             result.target = result.defined_at = best.entry->name;
             result.modules.assign(uses.modules.begin(), uses.modules.end());
             result.args = command_line(best.binding, result.notices);
-            append(result.args, request.args); // argparse keeps the last value of an option
+            append(result.args, own_args); // argparse keeps the last value of an option
         }
         result.unused_words = (ranked.empty() ? sentence : ranked[0].sentence).unused();
         return result;
@@ -98,16 +97,23 @@ private:
         }
     }
 
-    Path root_;
-    Package package_;
+    const Path& root_;
+    const Package& package_;
     std::deque<Entry> entries_;
     bool is_narrowed_ = false;
 };
 
 } // namespace
 
-Resolution resolve_script(const Checkout& checkout, const Request& request) {
-    return ScriptResolver(checkout.root).resolve(request);
+std::vector<Resolution> resolve_scripts(const Checkout& checkout, const Request& request, const Strings& texts) {
+    const Package package(checkout.root);
+    std::deque<Entry> entries;
+    std::ranges::transform(test_scripts(checkout.root), std::back_inserter(entries), entry_of);
+    std::vector<Resolution> resolutions;
+    std::ranges::transform(texts, std::back_inserter(resolutions), [&](const std::string& text) {
+        return ScriptResolver(checkout.root, package, entries).resolve(text, request.args);
+    });
+    return resolutions;
 }
 
 } // namespace ckit::workspace::aiter

@@ -19,13 +19,16 @@ namespace {
 
 using namespace request;
 
+/// Reading the CMake files is most of the work, so texts that agree on the build share a catalog. The key is the
+/// build's variables, and whether the configured tree's targets count.
+using Catalogs = std::map<std::pair<cmake::Variables, bool>, Catalog>;
+
 class Resolver {
 public:
-    Resolver(const Checkout& checkout, const Request& request)
-        : checkout_(checkout), request_(request), text_(request.text), own_args_(request.args),
+    Resolver(const Checkout& checkout, const Request& request, std::string text, Catalogs& catalogs)
+        : checkout_(checkout), request_(request), text_(std::move(text)), own_args_(request.args),
           preset_(take_preset(text_, preset_names(checkout, text_))), sentence_(text_), intent_(take_intent(sentence_)),
-          variables_(spoken_variables()), catalog_(checkout, variables_, intent_.gpu ? Strings{} : request.configured) {
-    }
+          variables_(spoken_variables()), catalog_(catalog_among(catalogs)) {}
 
     Resolution resolve() {
         if (std::optional<Reading> named = read_exact_name()) {
@@ -68,6 +71,14 @@ private:
         }
         build.preset = preset_ ? preset_ : build.preset;
         return build_variables(checkout_, build);
+    }
+
+    Catalog& catalog_among(Catalogs& catalogs) const {
+        const bool is_as_configured = !intent_.gpu;
+        return catalogs
+            .try_emplace({variables_, is_as_configured}, checkout_, variables_,
+                         is_as_configured ? request_.configured : Strings{})
+            .first->second;
     }
 
     bool looks_like_name() const { return split(text_).size() == 1 && contains(text_, "_"); }
@@ -283,7 +294,7 @@ private:
     Sentence sentence_;
     Intent intent_;
     cmake::Variables variables_;
-    Catalog catalog_;
+    Catalog& catalog_;
     std::map<const Entry*, Interface> interfaces_; ///< entries are ranked again once the catalog is widened
     Resolution result_;
 };
@@ -294,8 +305,19 @@ Resolution resolve(const Checkout& checkout, const Request& request) {
     if (trim(request.text).empty()) {
         throw Error(Status::usage, "the request is empty", "name a target, or say what to run: \"tile gemm m=256\"");
     }
-    return checkout.layout == Layout::aiter ? aiter::resolve_script(checkout, request)
-                                            : Resolver(checkout, request).resolve();
+    return resolve_each(checkout, request, {request.text}).front();
+}
+
+std::vector<Resolution> resolve_each(const Checkout& checkout, const Request& request, const Strings& texts) {
+    if (checkout.layout == Layout::aiter) {
+        return aiter::resolve_scripts(checkout, request, texts);
+    }
+    Catalogs catalogs;
+    std::vector<Resolution> resolutions;
+    std::ranges::transform(texts, std::back_inserter(resolutions), [&](const std::string& text) {
+        return Resolver(checkout, request, text, catalogs).resolve();
+    });
+    return resolutions;
 }
 
 } // namespace ckit::workspace

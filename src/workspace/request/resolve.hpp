@@ -65,6 +65,9 @@ struct Request {
 
 Resolution resolve(const Checkout& checkout, const Request& request);
 
+/// The request with each of the texts in place of its own. The checkout is read once for them all.
+std::vector<Resolution> resolve_each(const Checkout& checkout, const Request& request, const Strings& texts);
+
 /// The answer for a person: the target with its options and arguments, or the candidates.
 std::string to_text(const Resolution& resolution);
 
