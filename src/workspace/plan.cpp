@@ -12,6 +12,25 @@
 namespace ckit::workspace {
 namespace {
 
+/// The programs run on one of the GPUs, and are built for all.
+void build_for(TreeSettings& tree, const Strings& gpus) {
+    if (contains(gpus, gpu::without_features(tree.gpu.target))) {
+        tree.gpu.is_default = false;
+    } else if (tree.gpu.is_default) {
+        tree.gpu = {gpus[0]};
+    } else {
+        throw Error(
+            Status::usage,
+            fmt::format("this request is for {}, but the GPU target is {}", join(gpus, " and "), tree.gpu.target),
+            fmt::format("add --gpu {}, and --sim where there is no such GPU", gpus[0]));
+    }
+    for (const auto& other : gpus) {
+        if (other != gpu::without_features(tree.gpu.target) && !contains(tree.more_gpus, other)) {
+            tree.more_gpus.push_back(other);
+        }
+    }
+}
+
 void require_settled(const Resolution& resolution, const std::string& text) {
     if (resolution.target) {
         return;
@@ -98,12 +117,8 @@ BuildPlan plan_for(const Subject& subject, const std::vector<Resolution>& resolu
         plan.targets.push_back(*resolution.target);
         std::ranges::copy_if(resolution.cmake_options, std::back_inserter(plan.tree.implied_options),
                              [](const std::string& option) { return !option.starts_with("-DGPU_TARGETS"); });
-        if (resolution.gpu && plan.tree.gpu.is_default) {
-            plan.tree.gpu = {*resolution.gpu};
-        } else if (resolution.gpu && *resolution.gpu != gpu::without_features(plan.tree.gpu.target)) {
-            throw Error(Status::usage,
-                        fmt::format("this request is for {}, but the GPU target is {}", *resolution.gpu, gpu.target),
-                        fmt::format("add --gpu {}, and --sim where there is no such GPU", *resolution.gpu));
+        if (resolution.gpu) {
+            build_for(plan.tree, split(*resolution.gpu, ";"));
         }
         if (!plan.tree.preset) {
             plan.tree.preset = resolution.preset;

@@ -131,7 +131,7 @@ private:
         if (!built.ok) {
             return not_built(built, destination_);
         }
-        destination_.gpu.target = built.gpu;
+        destination_.gpu.target = split(built.gpu, ";").at(0);
         compiled_ = built.sources_compiled;
 
         std::vector<Launch> launches;

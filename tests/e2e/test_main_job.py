@@ -74,6 +74,15 @@ def test_an_unknown_gpu_is_refused_before_any_compile(ckit, own_examples):
     assert not (own_examples / "build").exists()
 
 
+def test_a_request_for_two_gpus_is_built_for_both_and_runs_on_one(ckit, own_examples):
+    request = ["-C", own_examples, "test", "plain transpose example for gfx90a and gfx942"]
+    assert "add --gpu gfx90a," in ckit(*request, "--gpu", "gfx950", status=2).stderr
+    for words, gpu in (([], "gfx942"), (["--gpu", "gfx90a"], "gfx90a")):
+        result = ckit.json(*request, *words)
+        assert (result["verdict"], result["gpu"]) == ("pass", gpu)
+    assert result["sources_compiled"] == 0
+
+
 def test_a_wrong_index_fails_and_a_compiler_error_is_explained(ckit, own_examples):
     kernel = own_examples / "include/demo/gemm.hpp"
     right = kernel.read_text()

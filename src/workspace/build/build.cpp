@@ -1,6 +1,5 @@
 #include "workspace/build/build.hpp"
 
-#include "gpu/names.hpp"
 #include "support/error.hpp"
 #include "support/paths.hpp"
 #include "triage/triage.hpp"
@@ -43,7 +42,7 @@ public:
         result_.up_to_date = result_.ok && builder_.steps() == 0;
         result_.sources_compiled = builder_.compiled();
         result_.build_dir = tree_.host().localize(tree_.folder().string());
-        result_.gpu = tree_.gpu();
+        result_.gpu = tree_.gpu_list();
         result_.log = log_.path();
         result_.notices = plan_->notices;
         append(result_.notices, tree_.notices());
@@ -192,7 +191,7 @@ BuildResult build(const Session& session, const Checkout& checkout, std::string_
         result.sources_compiled = 0;
     } else {
         const auto plan = make_plan();
-        require_known_gpu_target(checkout, gpu::without_features(plan.tree.gpu.target));
+        require_known_gpu_target(checkout, join(plan.tree.gpus(), ";"));
         Build work(session, checkout, plan, sources);
         result = work.run();
         if (const auto files = may_remember ? work.watched_files() : std::nullopt) {
@@ -206,7 +205,7 @@ BuildResult build(const Session& session, const Checkout& checkout, std::string_
 BuildResult build(const Session& session, const Checkout& checkout, const BuildPlan& plan) {
     const auto& tree = plan.tree;
     const Json key{
-        plan.targets,       tree.gpu.target,      tree.build_dir, tree.preset,
+        plan.targets,       tree.gpus(),          tree.build_dir, tree.preset,
         tree.typed_options, tree.implied_options, plan.instances, plan.narrowing ? plan.narrowing->name : ""};
     const bool is_forced = plan.clean || plan.verbose || plan.reconfigure || !plan.wanted_instances.empty();
     return build(session, checkout, is_forced ? "" : json_text(key), [&] { return plan; });
@@ -214,7 +213,7 @@ BuildResult build(const Session& session, const Checkout& checkout, const BuildP
 
 BuildResult locate(const Session& session, const Checkout& checkout, const BuildPlan& plan) {
     const BuildTree tree(session, checkout, plan.tree);
-    BuildResult result{.ok = true, .gpu = tree.gpu(), .notices = tree.notices()};
+    BuildResult result{.ok = true, .gpu = tree.gpu_list(), .notices = tree.notices()};
     for (const auto& target : plan.targets) {
         const auto whole = find_program(tree, target);
         const auto program = whole ? whole : find_program(tree, target + ".partial");
@@ -228,7 +227,7 @@ BuildResult locate(const Session& session, const Checkout& checkout, const Build
 
 BuildResult configure(const Session& session, const Checkout& checkout, const TreeSettings& settings, Start start) {
     const auto began = Clock::now();
-    require_known_gpu_target(checkout, gpu::without_features(settings.gpu.target));
+    require_known_gpu_target(checkout, join(settings.gpus(), ";"));
     BuildTree tree(session, checkout, settings);
     if (start == Start::clean) {
         tree.erase();
@@ -238,7 +237,7 @@ BuildResult configure(const Session& session, const Checkout& checkout, const Tr
     const Snapshot sources(checkout.source);
     BuildResult result{.ok = Refresher(tree, sources, builder).refresh_build_files(true),
                        .build_dir = session.host->localize(tree.folder().string()),
-                       .gpu = tree.gpu(),
+                       .gpu = tree.gpu_list(),
                        .seconds = Seconds(Clock::now() - began).count(),
                        .log = log.path(),
                        .notices = tree.notices()};

@@ -40,7 +40,7 @@ struct BuildResult {
     bool up_to_date = false;
     std::vector<BuiltTarget> targets;
     std::string build_dir;
-    std::string gpu;
+    std::string gpu; ///< of several, with ";" between them, programs run on the first
     unsigned sources_compiled = 0;
     double seconds = 0;
     std::optional<std::string> log;

@@ -32,6 +32,12 @@ bool same_value(std::string_view a, std::string_view b) {
 
 } // namespace
 
+Strings TreeSettings::gpus() const {
+    Strings all{gpu.target};
+    append(all, more_gpus);
+    return all;
+}
+
 Path default_build_folder(const Session& session, const Checkout& checkout, const std::optional<std::string>& typed) {
     // A typed path is from where the user stands; a stored one holds for the whole checkout.
     const auto stored = environment_variable("CK_BUILD_DIR").value_or(session.config.build_dir.value_or("build"));
@@ -70,10 +76,13 @@ BuildTree::BuildTree(const Session& session, const Checkout& checkout, TreeSetti
             throw Error(Status::usage, fmt::format("the build tree {} {}", host().localize(wanted.string()), *problem),
                         "name another folder with --build-dir, or change this one with `ckit configure -D NAME=VALUE`");
         }
-        const auto beside = fmt::format("{}-ckit-{}", wanted.string(), gpu::without_features(gpu()));
+        auto beside = wanted.string() + "-ckit";
+        for (const auto& target : settings_.gpus()) {
+            beside += "-" + gpu::without_features(target);
+        }
         open(beside);
         if (mismatch()) {
-            open(fmt::format("{}-{}", beside, short_hash(source_.string() + gpu()).substr(0, 6)));
+            open(fmt::format("{}-{}", beside, short_hash(source_.string() + gpu_list()).substr(0, 6)));
         }
         notices_.push_back(
             fmt::format("{} {}: using {}", wanted.filename().string(), *problem, folder_.filename().string()));
@@ -113,7 +122,7 @@ bool BuildTree::uses_ninja() const {
 
 void BuildTree::adopt_gpu() {
     const auto targets = split(cached("GPU_TARGETS"), "; ");
-    if (!settings_.gpu.is_default || targets.empty() || contains(targets, gpu())) {
+    if (!settings_.gpu.is_default || targets.empty() || contains(targets, settings_.gpu.target)) {
         return;
     }
     if (const auto simulated = std::ranges::find_if(targets, [](const auto& name) { return gpu::find_target(name); });
@@ -131,7 +140,10 @@ std::optional<std::string> BuildTree::mismatch() const {
     const bool retargeted = std::ranges::any_of(
         settings_.typed_options, [](const std::string& option) { return option.starts_with("-DGPU_TARGETS"); });
     const auto targets = cached("GPU_TARGETS").empty() ? cached("CMAKE_HIP_ARCHITECTURES") : cached("GPU_TARGETS");
-    if (!retargeted && !targets.empty() && !contains(targets, gpu::without_features(gpu()))) {
+    const auto is_built_for = [&](const std::string& target) {
+        return contains(targets, gpu::without_features(target));
+    };
+    if (!retargeted && !targets.empty() && !std::ranges::all_of(settings_.gpus(), is_built_for)) {
         return "is configured for " + targets;
     }
     if (const auto lacking = unmet(settings_.implied_options); is_generated_ && !is_ours_ && !lacking.empty()) {
@@ -183,8 +195,8 @@ Strings BuildTree::first_options(const toolchain::Toolchain& toolchain) const {
                     "--no-warn-unused-cli",
                     define("CMAKE_PREFIX_PATH", toolchain.prefix.string()),
                     define("CMAKE_HIP_COMPILER_ROCM_ROOT", toolchain.prefix.string()),
-                    define("GPU_TARGETS", gpu()),
-                    define("CMAKE_HIP_ARCHITECTURES", gpu()),
+                    define("GPU_TARGETS", gpu_list()),
+                    define("CMAKE_HIP_ARCHITECTURES", gpu_list()),
                     define("CMAKE_BUILD_TYPE", "Release")};
     for (const std::string language : {"CXX", "HIP"}) {
         options.push_back(define("CMAKE_" + language + "_COMPILER", toolchain.compiler.string()));
@@ -230,7 +242,7 @@ bool BuildTree::configure(Log& log) {
     }
     append(command, changes());
 
-    session_->progress({fmt::format("configuring {} for {}", host().localize(folder_.string()), gpu())});
+    session_->progress({fmt::format("configuring {} for {}", host().localize(folder_.string()), gpu_list())});
     const auto done = log.run(host(), {.arguments = command,
                                        .directory = source_,
                                        .environment = {{"PYTHONDONTWRITEBYTECODE", "1"}},

@@ -18,6 +18,10 @@ struct TreeSettings {
     std::optional<std::string> preset;
     Strings typed_options;   ///< -D options that the user gave
     Strings implied_options; ///< those that a request needs
+    Strings more_gpus;       ///< that a request wants built for too
+
+    /// All the targets, the one that programs run on first.
+    Strings gpus() const;
 };
 
 /// The folder that --build-dir, CK_BUILD_DIR or the configuration names, else "build". Local and absolute.
@@ -47,7 +51,7 @@ public:
     const Path& source() const { return source_; } ///< on the host
     const Path& folder() const { return folder_; } ///< on the host
     Path state_folder() const { return folder_ / ".ckit"; }
-    const std::string& gpu() const { return settings_.gpu.target; }
+    std::string gpu_list() const { return join(settings_.gpus(), ";"); } ///< as GPU_TARGETS takes it
     const Strings& notices() const { return notices_; }
     bool uses_ninja() const;
     const std::string& cache_digest() const { return cache_digest_; } ///< of CMakeCache.txt

@@ -38,7 +38,7 @@ struct Resolution {
     Strings args;
     Strings cmake_options;
     /// The GPU target that the text named, or the one that the target needs because it does not exist for the
-    /// request's. `cmake_options` then has it too.
+    /// request's. It may be a list with semicolons. `cmake_options` then has it too.
     std::optional<std::string> gpu;
     std::optional<std::string> preset; ///< named by the text
     std::optional<ProfilerPart> profiler;
