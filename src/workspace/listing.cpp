@@ -4,6 +4,7 @@
 #include "workspace/build/refresh.hpp"
 #include "workspace/cmake/project.hpp"
 #include "workspace/plan.hpp"
+#include "workspace/request/catalog.hpp"
 
 #include <re2/re2.h>
 
@@ -16,8 +17,7 @@ Strings list_targets(const Session& session, const Subject& subject) {
     const auto request = request_for(session, checkout, subject, choose_gpu(session));
     auto names = request.configured;
     if (names.empty()) {
-        auto variables = cmake::variables_of(request.cmake_options);
-        variables.emplace("GPU_TARGETS", request.gpu);
+        const auto variables = request::build_variables(checkout, request);
         for (const auto& [name, target] : cmake::Reader(checkout.source).read({variables}).targets) {
             names.push_back(name);
         }
