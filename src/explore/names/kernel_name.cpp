@@ -83,8 +83,15 @@ std::string label_of_function(const Spelling& spelling) {
         return std::string(trim(text));
     }
     const Term& function = root.arguments.back();
-    const std::string label = to_string(function, 1);
-    return label.size() <= label_limit ? label : function.name;
+    // Instances often differ only deep in their arguments, so as many levels are kept as fit.
+    std::string label = function.name;
+    for (int depth = 1;; ++depth) {
+        std::string deeper = to_string(function, depth);
+        if (deeper.size() > label_limit || deeper == label) {
+            return label;
+        }
+        label = std::move(deeper);
+    }
 }
 
 } // namespace

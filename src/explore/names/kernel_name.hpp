@@ -25,7 +25,7 @@ struct KernelName {
 KernelName parse_kernel_name(std::string_view name);
 
 /// A label for a table, of at most 80 characters, such as "fmha_fwd fp16 d128 128x128x32 qr_async". Any other kernel
-/// keeps its function's name with short template arguments. Two kernels may share a label.
+/// keeps its function's name with as many levels of template arguments as fit. Two kernels may share a label.
 std::string short_name(std::string_view name);
 
 /// {"fields": {...}, "meanings": {...}, "unknown": [...]}

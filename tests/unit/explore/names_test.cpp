@@ -123,6 +123,8 @@ TEST(KernelNames, ShortNames) {
               "fmha_fwd fp16 d64 128x64x32 qr mask");
     EXPECT_EQ(short_name("void demo::transpose<64, 32>(float const*, float*) [clone .kd]"), "transpose<64, 32>");
     EXPECT_EQ(short_name("_Z5scaleIDF16_Li4EEvPT_.kd"), "scale<_Float16, 4>");
+    EXPECT_EQ(short_name("void k<demo::Tile<64, demo::Pad<8>>>(float*)"), "k<Tile<64, Pad<8>>>");
+    EXPECT_EQ(short_name("void k<Tile<" + std::string(80, 'A') + ">, 2>(float*)"), "k<Tile, 2>");
     EXPECT_EQ(short_name("vecCopy(double*, double*, int)"), "vecCopy");
     EXPECT_EQ(short_name("__amd_rocclr_fillBufferAligned.kd"), "__amd_rocclr_fillBufferAligned");
     EXPECT_EQ(short_name("Cijk_" + std::string(200, 'A')).size(), 80U);
