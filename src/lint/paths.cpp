@@ -19,12 +19,15 @@ struct Mention {
     bool is_sure;     ///< it can only mean a file of this repository; others need git's word that they once were
 };
 
-std::string decoded(std::string link) {
-    static const RE2 escape("%([0-9A-Fa-f]{2})");
-    for (std::string digits; RE2::PartialMatch(link, escape, &digits) && digits != "25";) {
-        link = replace_all(link, "%" + digits, std::string(1, static_cast<char>(std::stoi(digits, nullptr, 16))));
+std::string decoded(std::string_view link) {
+    static const RE2 escape("(.*?)%([0-9A-Fa-f]{2})", RE2::Latin1);
+    std::string text;
+    re2::StringPiece rest(link);
+    unsigned byte = 0;
+    for (std::string plain; RE2::Consume(&rest, escape, &plain, RE2::Hex(&byte));) {
+        text += plain + static_cast<char>(byte);
     }
-    return link;
+    return text + std::string(rest);
 }
 
 void add_link(const Tree& tree, const Document& document, const Piece& link, std::vector<Mention>& mentions) {

@@ -18,7 +18,9 @@ Settings load_settings(const Path& root) {
     }
     if (const auto* aliases = table["aliases"].as_table()) {
         for (const auto& [name, module] : *aliases) {
-            settings.aliases.emplace(name.str(), *host::text_at(*aliases, name.str()));
+            if (const auto meaning = host::text_at(*aliases, name.str())) {
+                settings.aliases.emplace(name.str(), *meaning);
+            }
         }
     }
     return settings;

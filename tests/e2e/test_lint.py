@@ -106,6 +106,14 @@ def test_docs_settings_and_sarif(ckit, repository, tmp_path_factory):
     assert result["locations"][0]["physicalLocation"] == {"artifactLocation": {"uri": "a%20guide.rst"}, "region": {"startLine": 5}}
 
 
+def test_escaped_links_and_an_empty_alias(ckit, tmp_path):
+    (tmp_path / "100% sure.md").write_text("")
+    (tmp_path / "AGENTS.md").write_text("[there](100%25%20sure.md) [not there](99%25%20sure.md) `fx.name`\n")
+    (tmp_path / ".ckit-lint.toml").write_text('[aliases]\nfx = ""\n')
+    report = ckit.json("-C", tmp_path, "lint", status=1)
+    assert [finding["token"] for finding in report["findings"]] == ["99%25%20sure.md"]
+
+
 def test_invalid_yaml_an_alias_bomb_and_a_loop_of_links(ckit, repository):
     skill = repository / SKILL
     skill.write_text("---\nname: tune\ndescription: Tunes. Usage: /tune\n---\n")
