@@ -7,7 +7,7 @@ cases:
     evidence:
       - 'is not supported by hipcc|Current hipcc not support'
       - 'failed to execute:.* /dev/null'
-      - 'Unknown command line argument|error: unknown argument'
+      - 'Unknown command line argument|error: unknown argument|LLVM option parsing\): Did you mean'
     cause: aiter tries each optional flag on an empty file, and builds without those that the compiler refuses.
     fix: Nothing needs doing.
     sources:
@@ -32,11 +32,13 @@ cases:
     strength: harmless
     symptom: a library or the driver printed a notice
     evidence:
-      - 'type hints mismatch, override to|NUMA balancing is enabled|not found tuned config|\[fused_moe\] using default'
+      - 'type hints mismatch, override to|NUMA balancing is enabled|not found tuned config|\[fused_moe\] using \w+'
+      - '(?i:\[aiter\b).*\bck kernel not found: moe_ck2stages|will use default config'
       - 'amdgpu\.ids: No such file|ROCTracer produced duplicate flow'
-      - '\[fused_moe\] using \w+ (default )?for|Failed to import from (amdsmi|vllm\._rocm_C) with ModuleNotFound|MIOpen\(\w+\): Warning .*(File is unreadable|Missing system database|IsEnoughWorkspace)'
+      - 'Failed to import from (amdsmi|vllm\._rocm_C) with ModuleNotFound'
       - 'ai_candidate_selection\.cpp.*(Could not open metadata file|Failed to construct CandidateSelectionModel)'
-      - '(?i:\[aiter\b).*\bck kernel not found: moe_ck2stages'
+      - 'Failed to (resolve|find) include |Total number of unsupported CUDA function calls'  # PyTorch's hipify
+      - 'is not supported\. ignoring the '  # CK's attention example
     cause: These report a default or a setting. An untuned shape runs correctly, if not at its best speed.
     fix: Nothing needs doing.
     sources:
@@ -76,8 +78,25 @@ cases:
     category: benign-noise
     strength: harmless
     symptom: the compiler warned, and went on
-    evidence: '(:\d+|clang\S*): warning: |warning: (loop not unrolled|.*failed to meet occupancy target)|\d warnings? generated'
+    evidence: '\S: warning: |warning: (loop not unrolled|.*failed to meet occupancy target)|\d warnings? generated'
     cause: CK's templates set off many warnings, and each is repeated for every GPU target.
     fix: Nothing needs doing.
     sources: https://github.com/alpaka-group/mallocMC/issues/305
     example: "12 warnings generated when compiling for gfx942."
+
+  - name: only-warnings
+    category: benign-noise
+    strength: harmless
+    symptom: a library warned, and went on
+    evidence:
+      - 'MIOpen\(\w+\): Warning|rocblaslt warning|Tensile::WARNING|CMake (Deprecation )?Warning|\[aiter\] WARNING'
+      - '\b(User|Future|Deprecation)Warning: |^\[W\d* [^\]]*\] Warning'
+      - '(?i)\b(falling|falls?) back to\b|\bfallback to\b'
+      - '(?i)partially supported|will be (ignored|disabled)|is deprecated|is (still )?experimental|sub-?optimal|performance may|using (the )?default'
+    unless: 'Traceback \(most recent|most recent call first'
+    cause: A missing tuning database or an optional part costs speed at most.
+    fix: Nothing needs doing for these lines. If the program failed, the reason is not in them.
+    sources:
+      - https://github.com/ROCm/MIOpen/issues/1254
+      - https://github.com/JuliaGPU/AMDGPU.jl/pull/1028
+    example: "MIOpen(HIP): Warning [SQLiteBase] Unable to read system database file:gfx900_64.kdb Performance may degrade"

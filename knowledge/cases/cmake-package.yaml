@@ -20,16 +20,31 @@ cases:
   - name: package-not-found
     category: cmake-package
     symptom: CMake does not find the package {package}
-    evidence:
+    evidence: &absent
       - 'Could not find a (package )?configuration file (provided by|for package) "(?P<package>[\w-]+)"'
       - 'By not providing "Find(?P<package>[\w-]+)\.cmake"'
-    unless: '-- Configuring done'
+      - '^ *Could NOT find (?P<package>[\w-]+)'
+    with: 'CMake Error at .*(\((find_package|find_dependency)\)|FindPackageHandleStandardArgs)'
+    unless: 'CMake Warning at .*\(find_package\)'
     cause: It is not installed, or its prefix is not searched. The package called ROCM comes from rocm-cmake.
     fix: Install its development package, and configure with -DCMAKE_PREFIX_PATH=/opt/rocm and CK's own prefix.
     sources:
       - https://github.com/ROCm/TheRock/pull/4595
       - https://github.com/AMDResearch/intelliperf/issues/165
-    example: '  Could not find a package configuration file provided by "hip" with any of'
+    example: |
+      CMake Error at CMakeLists.txt:82 (find_package):
+        Could not find a package configuration file provided by "hip" with any of
+
+  - name: package-perhaps-optional
+    category: cmake-package
+    strength: weak
+    symptom: CMake does not find the package {package}
+    evidence: *absent
+    unless: 'CMake Warning at .*\(find_package\)|-- Configuring done'
+    cause: It is not installed, or its prefix is not searched. The log does not show whether the build needs it.
+    fix: Install its development package, and configure with -DCMAKE_PREFIX_PATH=/opt/rocm.
+    sources: https://github.com/AMDResearch/intelliperf/issues/165
+    example: '  By not providing "Findrocblas.cmake" in CMAKE_MODULE_PATH this project has'
 
   - name: rocm-cmake-too-old
     category: cmake-package
@@ -45,16 +60,31 @@ cases:
     strength: general
     symptom: CMake cannot load a package that the build needs
     evidence:
-      - 'Failed to find ROCm root directory|does not contain the HIP runtime CMake package'
-      - 'CMake Error at .*(\((find_package|find_dependency)\)|[Cc]onfig\.cmake:|Targets\.cmake:|FindPackageHandleStandardArgs)'
-      - 'include could not find (requested|load) file|but the target( was not found|$)|but this file does not exist|set \w+_FOUND to FALSE|^ +Could NOT find \w+'
-      - 'Unknown CMake command "hip_\w+"'
+      - 'Failed to find ROCm root directory|does not contain the HIP runtime CMake package|Unknown CMake command "hip_\w+"'
+      - 'CMake Error at .*(\(find_(package|dependency|path|library|file|program)\)|[Cc]onfig\.cmake:|Targets\.cmake:)'
+      - 'CMake Error at .*(FindPackageHandleStandardArgs|/Find\w+\.cmake:)|[Rr]equired packages? (was|were) not found'
+      - 'include could not find (requested|load) file|but this file does not exist|includes non-existent path'
+      - 'but the target( was not found|$)|links to( target "\w+::|:$)|but they are set to NOTFOUND|\w-NOTFOUND\W+(needed by|in this)'
+      - 'Could not find \w+ using the following (files|names)'
     cause: ROCm or another package is not where CMake looks, or is only partly installed.
     fix: Configure a new build folder with -DCMAKE_PREFIX_PATH=/opt/rocm and ROCm's own compiler; `ckit doctor` shows what is here.
     sources:
       - https://github.com/ROCm/TheRock/issues/3693
       - https://github.com/ROCm/rocALUTION/issues/133
     example: "  Failed to find ROCm root directory."
+
+  - name: project-misses-dependency
+    category: cmake-package
+    strength: weak
+    symptom: the project's own check finds a dependency missing
+    evidence: '(?i)^ *[^-\s].*\b(not (be )?found|(cannot|can.t|could ?n.?t|could not|unable to|failed to) (find|locate)|not installed)\b'
+    with: 'CMake Error at .*\(message\)'
+    cause: ROCm or another package is not where the project looks for it.
+    fix: Install what the message names, and configure a new build folder with ROCM_PATH and CMAKE_PREFIX_PATH set.
+    sources: https://github.com/ROCm/hipFFT/issues/37
+    example: |
+      CMake Error at CMakeLists.txt:40 (message):
+        HIP not found
 
   - name: compiler-not-usable
     category: cmake-package

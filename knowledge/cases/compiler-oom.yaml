@@ -5,12 +5,13 @@ cases:
     strength: certain
     symptom: the compiler was killed
     evidence:
-      - 'unable to execute command: Killed'
-      - 'Killed signal terminated program|internal compiler error: Killed|terminated with signal 9'
-      - '\bKilled\s+\S*(clang|hipcc|cc1plus|c\+\+|lld|nvcc)'
-      - '(?i)(Out of memory: Kill(ed)? process \d+ \(|oom.kill.*task=)(clang|hipcc|cc1plus|ld|lld|amdclang)'
+      - 'unable to execute command: Killed'  # clang
+      - 'Killed signal terminated program|internal compiler error: Killed|terminated with signal 9'  # g++
+      - '\bKilled\s+\S*(clang|hipcc|cc1plus|[cg]\+\+|lld|llc|nvcc|ninja|make)'  # the shell
+      - '(?i)(out of memory: Kill(ed)? process \d+ \(|oom.kill.*task=|reaped process \d+ \()(clang|hipcc|cc1plus|ld|lld|amdclang)'
+      - '(clang\S*|cc1plus|lld) invoked oom-killer'  # the kernel
       - '(clang|hipcc|lld)\S*: error: .*(exit code|signal) (137|-9|9)\b'
-      - 'FAILED: \[code=(137|-9)\]|\.o\] (Killed|Error 137)'
+      - 'FAILED: \[code=(137|-9)\]|\.(o|so)\] (Killed|Error 137)'  # ninja, make
       - 'died due to signal 9|(clang|hipcc|cc1plus|lld|ninja).*(killed by signal 9|<Signals\.SIGKILL)'
     cause: The machine or the container ran out of memory. One CK source takes about 2 GB to compile, and some much more.
     fix: >
@@ -28,8 +29,8 @@ cases:
     symptom: the compiler could not allocate memory
     evidence:
       - 'LLVM ERROR: out of memory|virtual memory exhausted|cc1plus: out of memory|compiler is out of heap space'
-      - '(clang|ninja|lld|ld|make|hipcc)\S*: .*(Cannot allocate memory|[Mm]emory exhausted)'
-      - ':\d+: (fatal )?error: .*Cannot allocate memory'
+      - '\b(clang|ninja|lld|ld|g?make|hipcc|cc1plus|collect2)\S*: .*(Cannot allocate memory|[Mm]emory exhausted|[Oo]ut of memory)'
+      - ':\d+: (fatal )?error: .*Cannot allocate memory|catastrophic error: out of memory'
     cause: The parallel compiles together need more memory than the machine, or its ulimit, gives.
     fix: Build with fewer jobs, about one for every 2 GB of memory, and for one GPU target.
     sources: https://github.com/ROCm/composable_kernel/blob/8e22e1ae3/README.md
@@ -38,9 +39,15 @@ cases:
   - name: build-killed
     category: compiler-oom
     strength: general
-    symptom: a build was killed from outside
-    evidence: '^\s*Killed\s*$|\d Killed\b|(?i:exit(ed with)? (code|status):? (137|-9))\b|\bError 137\b|OOMKilled(\W+true|\s|$)|ResourceExhausted.*cannot allocate memory|oom.kill|SIGKILL'
-    with: 'Building (CXX|HIP) object|hipcc|clang|ninja|[Bb]uilding wheel|\bg?make(\[\d+\])?:|start build|setup\.py|pip3? (install|wheel)|cmake --build'
+    symptom: a build was killed from outside, or got no more memory
+    evidence:
+      - '^\s*Killed\s*$|\d Killed\b|SIGKILL|Subprocess killed|Child killed'
+      - '(?i:(exit(ed with)?|error|return(ed)?) ?(code|status):? (137|-9))\b|\bError 137\b'
+      - 'OOMKilled(\W+true|\s|$)|ResourceExhausted|did not complete successfully: cannot allocate memory'  # Docker
+      - 'oom.kill|: Out Of Memory|OUT_OF_MEMORY|Exceeded job memory limit'  # Slurm
+      - 'std::bad_alloc|\[Errno 12\] Cannot allocate memory|fork: Cannot allocate memory|paging file is too small'
+    with: 'Building (CXX|HIP|CUDA) object|Linking (CXX|HIP)|hipcc|clang|ninja|[Bb]uilding wheel|\bg?make(\[\d+\]:|:| -j)|start build|setup\.py|pip3? (install|wheel)|cmake --build'
+    unless: 'finish build \[|Avg (prompt|generation) throughput'  # the build was over
     cause: Status 137 is SIGKILL, which in a CK build nearly always comes from the kernel's out-of-memory killer.
     fix: Confirm it with `dmesg`, then build with fewer jobs (-j, MAX_JOBS) or give the container more memory.
     sources: https://github.com/Dao-AILab/flash-attention/issues/1549

@@ -5,14 +5,17 @@ cases:
     strength: certain
     symptom: an offset does not fit in 32 bits
     evidence:
-      - '(?i)\b(offset|index|stride|size|numel)\w* overflow(s|ed)?\b.*(int32|32.bit|index_t|2 ?Gi?B|INT_MAX)'
-      - '(?i)exceeds? (the )?(max(imum)? )?(u?int32|INT(32)?_MAX|32.bit (index|int|range|offset|limit)|2 ?Gi?B)'
-      - '(?i)(error|assert|what\(\)|fatal).*\b(u?int32|32.bit|integer|index|offset) (\w+ )?overflow|overflows? (an? |the )?(u?int32|32.bit|index_t)'
-      - '(?i)(error|assert|what\(\)).*((larger|greater|more) than (2 ?Gi?B|2\^31|2\*\*31|INT(32)?_MAX|2147483647)|(2 ?Gi?B|int32|32.bit) (limit|index))'
-      - 'Assertion .*numeric_limits<(ck(_tile)?::)?(index_t|int32_t|int)>::max'
-      - '(?i)runtime error: signed integer overflow|(cannot be converted to|does not fit in(to)?) (type )?(int(32)?(_t)?|32.bit)|canUse32BitIndexMath|must fit in(to)? 32.bit'
-      - 'Assertion .*\bTwoGB\b|signed integer is greater than maximum'
-    unless: 'no matching kernel found.*If KV cache exceeds' # aiter adds this hint whatever the size
+      - '(?i)runtime error: signed integer overflow|signed integer is greater than maximum'  # UBSan, Python
+      - 'Assertion .*(\bTwoGB\b|numeric_limits<(ck(_tile)?::)?(index_t|u?int32_t|int)>::max|<=? *U?INT(32)?_MAX)'
+      - '(?i)(offset|index|stride|size|numel)\w* overflow(s|ed)?\b.*(int32|32.bit|index_t|2 ?Gi?B|INT_MAX)'
+      - '(?i)exceed(s|ed)? (the )?(max(imum)? )?(u?int32|INT(32)?_MAX|32.bit (index|int|range|offset|limit)|2 ?Gi?B limit)'
+    errors:
+      - '(?i)\b(u?int32|32.bit|integer|index(ing)?|offset) (\w+ )?overflow|overflows? (an? |the )?(u?int(32)?|32.bit|index_t)\b'
+      - '(?i)(exceeds?|(larger|greater|more|less|smaller|fewer) than|[<>]=?) ?([24] ?Gi?B|2(\^|\*\*)3[12]|U?INT(32)?_MAX|214748364[78])'
+      - '(?i)(int32|32.bit) ([\w-]+ )?(limit|index(ing)?\b|range|max)|canUse32BitIndex|can_use_32bit|numeric_limits<(int|int32_t)>::max'
+      - '(?i)(fit in(to)?|indexed with|(out of (range|bounds)|too (large|big)) for|converted to) (an? |the )?(type |signed )?\W?(u?int(32)?(_t)?|32.bit)\b'
+    unless:
+      - 'no matching kernel found.*If KV cache exceeds'  # aiter adds this hint whatever the size
     cause: CK's index_t is 32 bits, and a buffer instruction reaches 2 GiB. Without such a check the result is a fault or silent zeros.
     fix: Split the tensor, use larger pages for a KV cache, or move to a CK that adds this stride to the pointer as long_index_t.
     sources:
@@ -20,6 +23,8 @@ cases:
       - https://github.com/ROCm/composable_kernel/issues/3722
       - https://github.com/ROCm/composable_kernel/pull/3615
       - https://github.com/ROCm/aiter/issues/5160
+      - https://github.com/Dao-AILab/flash-attention/issues/407
+      - https://github.com/pytorch/pytorch/issues/186057
     example: "descriptor.hpp:88:31: runtime error: signed integer overflow: 70000 * 70000 cannot be represented in type 'int'"
 
   - name: size-wrapped-negative
@@ -30,6 +35,7 @@ cases:
       - '(?i)(negative dimension|invalid (size|shape|length|stride)|allocate)\D{0,20}-[12]?\d{9}\b|allocate 1(844674\d{13}|7179869\d{3})'
       - '(?i)(error|assert).*(\b(size|value|numel|dimension|length|offset|stride)\W+-[12]\d{9}\b|integer out of range|size calculation overflowed)'
       - 'format requires -2147483648 <= number|(?i:out of (bounds|range) for (u?int32|32.bit))'
+      - 'Tried to allocate more than 1EB|integer multiplication overflow'
     cause: A product of sizes passed 2^31 in a 32-bit variable.
     fix: Compute the product in long_index_t, casting before the multiplication, or split the batch.
     sources:
@@ -62,9 +68,12 @@ cases:
     category: memory-fault
     symptom: a kernel touched memory that is not mapped, or not writable
     evidence:
-      - 'Memory access fault|Memory [Ff]ault [Ee]rror|Memory critical error by agent'
-      - '(?i)illegal memory access|hipErrorIllegalAddress'
-      - 'HSA_STATUS_ERROR_MEMORY_(APERTURE_VIOLATION|FAULT)|Page not present or supervisor|access to a read-only page|received signal SIGSEGV.*AMDGPU|AMDGPU Wave.*SIG(SEGV|BUS)|L2_PROTECTION_FAULT|amdgpu.*page fault'
+      - '(?i)Memory access fault|Memory fault error|Memory critical error by agent|Page not present or supervisor'  # ROCr
+      - 'HSA_STATUS_ERROR_MEMORY_(APERTURE_VIOLATION|FAULT)|access to a read-only page|beyond the largest legal address'
+      - '(?i)illegal memory access|(hip|cuda)ErrorIllegalAddress|_ERROR_ILLEGAL_ADDRESS|VMFaultHandler'  # HIP
+      - 'received signal SIGSEGV.*AMDGPU|AMDGPU Wave.*SIG(SEGV|BUS)|reason: MEMORY_VIOLATION'  # rocgdb, the debug agent
+      - '(L2|CONTEXT\d)_PROTECTION_FAULT|amdgpu.*(page fault|VM fault|GPU fault detected)'  # the driver
+      - 'AddressSanitizer: [\w-]+ on amdgpu device|ckit simulator: memory fault'
     cause: >
       An access ran past a tensor: a size that the tile does not divide, a wrong stride, a stale index table, or an
       offset past 2^31 in a tensor of more than 2 GiB.
@@ -81,8 +90,9 @@ cases:
     category: memory-fault
     strength: weak
     symptom: the GPU stopped a kernel with an exception
-    evidence: 'HSA_STATUS_ERROR_EXCEPTION|HW Exception by GPU|GPU core ?dump|hipErrorLaunchFailure|unspecified launch failure'
-    cause: A wild access, a failed device assertion or a kernel that never ends; the message does not say which.
+    evidence: 'HSA_STATUS_ERROR_EXCEPTION|GPU core ?dump|hipErrorLaunchFailure|unspecified launch failure'
+    unless: 'reason ?: ?GPU Hang'
+    cause: A wild access or a failed device assertion; the message does not say which.
     fix: Run a small case under `ckit check`, which tells them apart.
     sources: https://github.com/ROCm/aiter/issues/2946
     example: "Callback: Queue 0x7f00 aborting with error : HSA_STATUS_ERROR_EXCEPTION: An HSAIL operation resulted in a hardware exception."

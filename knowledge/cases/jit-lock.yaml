@@ -9,8 +9,9 @@ cases:
       - 'waiting for baton release at \S*?(?P<module>\w+)(?:/build)?/lock\b'
     with: &started 'start build (?:\[|\S*/)(?P<module>\w+)'
     unless:
-      - &finished 'finish build (?:\[|\S*/)(?P<module>\w+)'
+      - &finished '(?:finish build|import) (?:\[|\S*/)(?P<module>\w+)'
       - &failed 'failed (?:jit build|build jit) \[(?P<module>\w+)'
+      - &crashed '\b(Value|Type|Key|Index|Attribute|Import|Assertion|NotImplemented|OutOfMemory)Error: '
     cause: >
       The log shows the build of {module} start and not end, so the lock is most likely live. A module takes minutes
       to compile, and prints nothing meanwhile.
@@ -29,7 +30,7 @@ cases:
     strength: weak
     symptom: a process waits for the lock of {module}, and this log shows nobody building it
     evidence: *waiting
-    unless: [*started, *finished, *failed]
+    unless: [*started, *finished, *failed, *crashed]
     cause: A build that was killed may have left its lock behind, or the builder writes to another log.
     fix: >
       Look for ninja or clang in `ps`, in every container that shares the folder. Only if there is none, delete
@@ -42,8 +43,11 @@ cases:
     strength: weak
     symptom: a process was stopped while it waited for a JIT lock
     evidence:
-      - 'file_baton\.py\W.*\b(wait|release)\b|wait \(\S*file_baton\.py|\bbaton\.wait\(\)|(?i:(timeout|timed out).*(baton|file.?lock|lock_module|build lock|acquir.* lock)|stale (jit |build )?lock( file)? (at|found|detected))|FileNotFoundError.*/(lock_module\w*|build/lock)\b'
-      - '(?i)(leftover|left-over|stale) lock files?\b|extension.s lock file|file lock .* could not be acquired'
+      - 'file_baton\.py\W.*\b(wait|release|try_acquire)\b|wait \(\S*file_baton\.py|filelock\S*\.py\W.* in acquire'
+      - '(?i)(timeout|timed out).*(baton|file.?lock|lock_module|build lock|(acquir|wait)\w* .*\block\b)'
+      - '(?i)\b(leftover|left-over|stale|orphaned) (jit |build )?lock|extension.s lock file|file lock .* could not be acquired'
+      - '(?i)lock file (already )?exists|wait(ed|ing) (on|for) (the )?(build |file |jit )?lock'
+      - '(FileNotFound|FileExists|Permission|OS)Error.*/(lock_\w+|build/lock|torch_extensions/\S+/lock)\b'
     unless: 'broke stale lock'
     cause: The lock is a plain file, which stays behind when its holder is killed.
     fix: If no compiler is running, delete the lock files in aiter/jit/build or ~/.cache/torch_extensions.
@@ -51,6 +55,7 @@ cases:
       - https://github.com/ROCm/aiter/pull/5269
       - https://github.com/ModelCloud/GPTQModel/issues/3015
       - https://github.com/openvinotoolkit/nncf/pull/1708
+      - https://github.com/NVlabs/nvdiffrast/issues/190
     example: '  File "/venv/torch/utils/file_baton.py", line 42, in wait'
 
   - name: lock-of-tuning-table
@@ -65,6 +70,20 @@ cases:
     example: |
       [aiter] waiting for baton release at /tmp/aiter_configs/tuned_fmoe.csv.lock
       No available shared memory broadcast block found in 60 seconds.
+
+  - name: timeout-during-build
+    category: jit-lock
+    strength: weak
+    symptom: the server gave up while {module} was being built
+    evidence: *started
+    with: 'No available shared memory broadcast block|TimeoutError|(?i:watchdog.*timeout)'
+    unless: [*finished, *failed, *crashed, 'waiting for baton release']
+    cause: The first call compiles the module, which takes minutes, and the other workers wait for it.
+    fix: Build the modules ahead of time (PREBUILD_KERNELS=1), or raise the server's timeout.
+    sources: https://github.com/sgl-project/sglang/issues/16242
+    example: |
+      [aiter] start build [module_norm] under /aiter/jit/build/module_norm
+      Watchdog timeout (self.watchdog_timeout=300)
 
   - name: lock-released
     category: jit-lock

@@ -5,10 +5,11 @@ cases:
     strength: certain
     symptom: this user may not open the GPU
     evidence:
-      - '(?i)/dev/(kfd|dri\S*).{0,40}(Permission denied|Operation not permitted|EACCES|EPERM)'
-      - '(?i)(Permission denied|Operation not permitted).{0,40}/dev/(kfd|dri)'
-      - '(?i)is not (a )?member of \W?(video|render|nogroup)|user is not in the \W?(render|video)'
-      - 'amdgpu_device_initialize.*failed \(-13\)'
+      - '(?i)/dev/(kfd|dri).*(Permission denied|Operation not permitted|EACCES|EPERM)'
+      - '(?i)(Permission denied|Operation not permitted|permissions? (are )?not set|no (read|write|access)).*/dev/(kfd|dri)'
+      - '(?i)is not (a )?member of \W?(video|render|nogroup)|\bnot in (the )?\W?(render|video)\W? group'
+      - '(?i)missing the following required groups|needs to be added to these groups'  # amd-smi
+      - 'amdgpu_device_initialize.*failed \(-13\)|(RSMI_STATUS_PERMISSION|AMDSMI_STATUS_NO_PERM)\b.*init'
     cause: /dev/kfd and /dev/dri/renderD* belong to the group render (on older systems, video), and the user is not in it.
     fix: >
       On the host: sudo usermod -aG render,video $USER, and log in again. For a container, add
@@ -23,7 +24,12 @@ cases:
     category: kfd-permission
     strength: certain
     symptom: the GPU's device file cannot be opened
-    evidence: '(?i)(unable|failed) to open \W?/dev/kfd|/dev/kfd\W{1,3} ?no such file|ROCk module is NOT (loaded|live)'
+    evidence:
+      - '(?i)(unable to|failed to|cannot|could not|can.t) (open|access) \W?(/dev/)?(kfd|dri/render)'
+      - '(?i)/dev/(kfd|dri)\W+(no such file|not found|does not exist|is missing)|No such file or directory: \W?/dev/kfd'
+      - 'ROCk module is NOT (loaded|live)|amdgpu not found in modules|AMDSMI_STATUS_DRIVER_NOT_LOADED'
+      - '(?i)unable to find group (render|video)'  # Docker
+      - '(?i)\b(kfd|amdgpu) (kernel )?(driver|module) (is )?not loaded'
     cause: The container was started without the GPU's devices, or the host's amdgpu driver is not loaded.
     fix: Start the container with --device=/dev/kfd --device=/dev/dri. On the host, check `lsmod` and `dmesg` for amdgpu.
     sources:
@@ -35,7 +41,9 @@ cases:
     category: kfd-permission
     strength: weak
     symptom: HIP sees no GPU
-    evidence: 'hipErrorNoDevice|no ROCm-capable device|No HIP GPUs are available|Tensile host: No devices found'
+    evidence:
+      - 'hipErrorNoDevice|no ROCm-capable device|No HIP GPUs are available|Tensile host: No devices found'
+      - 'HIP_ERROR_NoDevice|(?i:no (AMD|HIP|ROCm) (GPUs?|devices?) (found|detected|available))'
     cause: The devices are not passed in or not permitted, or HIP_VISIBLE_DEVICES hides them.
     fix: Run `ckit doctor`, which tells these apart.
     sources: https://github.com/ollama/ollama/issues/6685
@@ -45,8 +53,8 @@ cases:
     category: kfd-permission
     strength: weak
     symptom: rocminfo cannot start the runtime
-    evidence: 'HSA_STATUS_ERROR_OUT_OF_RESOURCES|Call returned 4104'
-    with: 'hsa api call failure|hsa_init|HSA initialization'
+    evidence: 'HSA_STATUS_ERROR_OUT_OF_RESOURCES|Call returned 4104|hsa_init failed|Initializing the hsa runtime failed'
+    with: 'hsa api call failure|hsa_init|HSA initialization|Initializing the hsa'
     cause: The runtime gives this status when it cannot open /dev/kfd or /dev/dri. If root gets it too, the driver is at fault.
     fix: Try `sudo rocminfo`. If that works, join the groups render and video and log in again; if not, read `dmesg`.
     sources:

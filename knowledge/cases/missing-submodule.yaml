@@ -29,8 +29,8 @@ cases:
     symptom: a file of the CK submodule is not there
     evidence:
       - '(?i)(No such file or directory|can.t open file|cannot (find|stat|open)).*(3rdparty|third.?party|csrc|external)/(composable_?kernel|ck\b|aiter)'
-      - '(?i)(3rdparty|third.?party|csrc|external)/composable_?kernel\S* ?.{0,30}(No such file|is missing|not found|does not exist|is empty)'
-      - '(?i)CK is needed by aiter|(error|fatal).*(git submodule update|clone --recursive|submodule.*composable_?kernel)|Did you run .git submodule'
+      - '(?i)(3rdparty|third.?party|csrc|external)/(composable_?kernel|aiter)\S* ?(: No such file|is missing|not found|does not exist|is empty)'
+      - '(?i)CK is needed by aiter|(No such file|can.t open file).*composable_?kernel/(example|include|library)'
       - '(?i)No (url|submodule mapping) found .*composable_?kernel|Could not find any of CMakeLists.* in .*composable_?kernel'
       - 'Failed to (clone|recurse into submodule path) .*composable_?kernel|(Unable to checkout|Fetched in submodule path).*composable_?kernel'
     cause: The submodule was not checked out, so its generators and headers are missing.
@@ -43,14 +43,35 @@ cases:
   - name: submodule-folder-empty
     category: missing-submodule
     symptom: CMake is sent into a folder with no sources
-    evidence: 'does not contain a CMakeLists\.txt file|which is not an existing directory|Cannot find source file'
-    with: '(?i)(3rdparty|third.?party|extern(al)?|submodules?)/'
+    evidence: 'does not contain a CMakeLists\.txt file|which is not an existing directory|Cannot find source file|include could not find'
+    with: '(?i)^ *(add_subdirectory given source ")?\S*(3rd.?party|third.?party|extern(al)?|submodules?|\bdeps|vendor)/|given source "\S*(party|extern)'
     cause: The folder is a submodule that was not checked out.
     fix: git submodule sync && git submodule update --init --recursive
     sources: https://github.com/pytorch/pytorch/issues/22254
     example: |
       /src/third_party/composable_kernel
       does not contain a CMakeLists.txt file.
+
+  - name: other-submodule-absent
+    category: missing-submodule
+    symptom: a submodule was not checked out
+    evidence:
+      - '(?i)(did you|forg[eo]t to|please|make sure|need to|try) .*(git submodule (update|init)|clone --recurs)'
+      - '(?i)\bsubmodules? (\S+ )?(is |are |was |were |has |have )?(missing|empty|not (been )?(found|available|initiali[sz]ed|checked out))'
+      - 'is missing, please use source distribution|Could not find any of CMakeLists\.txt'
+      - 'into submodule path \S+ failed|Failed to recurse into submodule|No url found for submodule|in submodule path \S+, but it did not'
+      - '\W(cutlass|cute)/[\w/.]+(\W{1,3} file not found|: No such file)'
+    errors:
+      - '(?i)git submodule update|clone --recursive|\Wgit\W+submodule\W+update'
+      - '(?i)(No such file|can.t open file|Could not find|not found).*/(3rdparty|third.?party)/'
+      - '(?i)(3rdparty|third.?party)/[^\s:]+\W+(No such file|needed by|not found|does not exist)'
+    cause: A plain clone or a source archive leaves submodules empty, and a failed fetch leaves them behind the pinned commit.
+    fix: git submodule sync && git submodule update --init --recursive
+    sources:
+      - https://github.com/ROCm/pytorch/issues/728
+      - https://github.com/ROCm/rdc/issues/20
+      - https://github.com/Dao-AILab/flash-attention/pull/1446
+    example: "Did you run 'git submodule update --init --recursive'?"
 
   - name: ck-paths-too-long
     category: missing-submodule

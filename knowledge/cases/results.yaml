@@ -4,14 +4,14 @@ cases:
     category: nan
     symptom: attention gives NaN
     evidence: &nan
-      - '(?i)ref\[\d+\]: *-?nan\b|max err: *-?nan\b'
-      - '(?i)\b(contains?|has|have|produce[sd]?|found|detected|got|returned|encountered|is|are|became|with) (\d+ |an? |either )?\W?(inf\W{1,4}(or )?\W?)?nans?\b([^:=?]|$|[:=] ?(true|[1-9]))'
-      - '(?i)\bnans? (values? )?(was |were )?(detected|found|encountered|in (the )?(output|result|grad|loss|logits|tensor|d[qkv]\b))'
-      - '(?i)(diff(erence)?|delta|err(or)?|loss|grad.?norm|mean|max)\W{0,2}(:|=| is) ?(tensor\()?-?nan\b'
-      - '(?i)(assert|^E  ).*(isnan|\bnan\b)|(has|is|any)_?nan\S{0,12} ?[:=] ?(tensor\()?true|nan_?count ?[:=] ?[1-9]'
-      - '\[ *-?nan, +-?nan|tensor\(\[* *-?nan\b|nan location mismatch|nan, +nan, +nan'
-      - '(?i)(error|fail).*\b(nans?|non-finite)\b|(^E  |Error).*isfinite'
-      - '(?i)(\b|_)nans?(_count)? ?[:=] ?(true|[1-9])|\bfinite ?[:=] ?false|(norm|grad\w*|out(put)?|results?|logits)( is|:| ?=) ?-?nans?\b|non.?finite (number|value)s? (found|detected|in)'
+      - '(?i)ref\[\d+\]: *-?nan\b|nan location mismatch|but got nan\b|Which is: -?nan\b'  # CK, NumPy, PyTorch, gtest
+      - '(?i)\b(contains?|ha(s|ve)|produce[sd]|found|detected|got|returned|encountered|is|are|became) (\d+ |an? |either |all )?\W?(inf\W+(or )?\W?)?nans?\b([^:=?]|$|[:=] ?(true|[1-9]))'
+      - '(?i)\bnans?(\W+(or )?infs?)? (values? )?(was |were |is |are )?(detected|found|encountered|present|in (the )?(\w+ )?(output|result|grad|loss|logits|tensor|d[qkv]\b))'
+      - '(?i)(diff(erence)?|delta|err(or)?|loss|norm|mean|max|min|grad\w*|out(put)?|results?|logits|sim\w*|ppl|perplexity)\W*( is)?[:= ] *(tensor\()?-?nan\b'
+      - '(?i)((\b|(has|is|any|num|n|out|contains)_?)nans?|nan_?count)(\(\))?(\.any\(\)| in \w+)?\W? *[:=?] ?(tensor\()?(true|[1-9])'
+      - '(?i)\b(all_?|is_?)?finite ?[:=] ?false|non.?finite (number|value)s? (found|detected|in)|\b[1-9]\d* nans\b'
+    errors: &nan_errors
+      - '(?i)\bnans?\b *([^:=? ]|$)|isnan[( ]|isfinite[( ]|non.?finite|not finite'
     with: '(?i)fmha|flash.?att|\bmha|attention|seqlen'
     cause: >
       A row with no keys (an empty sequence, or one that is wholly masked) gives exp(-inf - -inf), or a pipeline that
@@ -27,6 +27,7 @@ cases:
     category: nan
     symptom: the output holds NaN
     evidence: *nan
+    errors: *nan_errors
     cause: >
       Padding or memory that was never written reached the result, a value overflowed fp16 or fp8, or fp8 data is in
       the other GPU's format (FNUZ on gfx942, OCP on gfx950).
@@ -37,16 +38,41 @@ cases:
       - https://github.com/ROCm/aiter/issues/4032
     example: "Greatest absolute difference: nan at index (3, 17) (up to 0.01 allowed)"
 
+  - name: nan-among-compared-values
+    category: nan
+    symptom: a comparison failed, and the values hold NaN
+    evidence: &printed '\[ *-?nan,|, +-?nan[,\]]|tensor\(\[* *-?nan\b|\bnan +nan +nan\]'
+    with: 'checkAllclose.*(failed|catastrophic)|are not close|Not equal to tolerance|allclose\b.*\(tensor'
+    cause: Memory that was never written reached the result, or a value overflowed fp16 or fp8.
+    fix: Run a small case under `ckit check`, which names the instruction that made the NaN and its operands.
+    sources: https://github.com/ROCm/aiter/issues/4032
+    example: |
+      [checkAllclose atol=0.01 rtol=0.01 failed!]
+          tensor([nan, nan, nan], device='cuda:0')
+
+  - name: nan-printed
+    category: nan
+    strength: weak
+    symptom: a printed tensor holds NaN
+    evidence: *printed
+    unless: '^E +\w+Error: '  # pytest prints every argument, even an output that is still empty
+    cause: Memory that was never written reached the result, or a value overflowed fp16 or fp8.
+    fix: Run a small case under `ckit check`, which names the instruction that made the NaN and its operands.
+    sources: https://github.com/pytorch/pytorch/issues/154051
+    example: "tensor([[ 0.25, nan, -1.5]], device='cuda:0')"
+
   - name: few-values-wrong
     category: wrong-results
     strength: general
     symptom: a few values differ from the reference
     evidence: &wrong
-      - 'Incorrect results|out\[\d+\] != ref\[\d+\]'
-      - 'max_diff: [\d.]*[1-9]|out\.size\(\) != ref\.size\(\)'
-      - 'veri?fication result is: ?fail|\bvalid: ?n\b|number of errors: [1-9]'
+      - 'Incorrect results|out\[\d+\] != ref\[\d+\]|out\.size\(\) != ref\.size\(\)|number of errors: [1-9]'
+      - 'max_diff: [\d.]*[1-9]|mismatch found at batch'
+      - '(?i)veri?fication( result is)?: ?fail|failed verification|\bvalid: ?n\b|^Test\w+ \.+ FAILURE'
     with: ', (0\.\d+|1\.\d+|[\d.]+e-\d+)% wrong values'
-    cause: So few wrong values, above all if they move from run to run, point to a missing barrier or wait.
+    cause: >
+      Values that move from run to run point to a missing barrier or wait. A fixed row, column or tile points to an
+      index, a bound or an input.
     fix: Run the same case under `ckit check`, which finds a race whichever order the waves ran in.
     sources:
       - https://github.com/ROCm/composable_kernel/pull/2934
@@ -75,13 +101,20 @@ cases:
     strength: general
     symptom: a test finds the output too far from its reference
     evidence:
-      - 'Tensor-likes are not (close|equal)|Mismatched elements: [1-9]|Not equal to tolerance'
-      - '(?i)(AssertionError|^E  +assert|FAIL).*(\bdiff\b|_diff|mismatch|\btolerance|[ar]tol|not close|cos(ine)?.?sim|err(or)?.?ratio|accuracy)'
-      - 'checkAllclose.*failed|(^E|AssertionError).*(allclose|assert_close|\.abs\(\)\.max\(\))'
-      - '(?i)\b(verification|validation|accuracy (check|test)|correctness (check|test)) (has )?failed|\b(results?|outputs?) (mismatch|(do|does) not match)'
-      - 'Convolution( \w+)? (Failed|FAILED): \d|Error beyond tolerance|Mismatch at \d+:|Gpu data is all zeros|Comparison FAILED|elements (differ|mismatch)'
-      - '(AssertionError:|^E) +assert (tensor\()?\d+(\.\d+|\.?\d*e-\d+)\S* (.*\) )?<=? '
-      - '(?i)\b(diff|err|error|delta|tolerance)\b.*\d\.\d.*\b(FAIL|mismatch)\b|max abs delta:.*delta details|\b(wrong|incorrect) (results?|outputs?)[:!]|AssertionError.*\ball.zeros?\b'
+      - '(Tensor-likes|Scalars) are not (close|equal)|Greatest (absolute|relative) difference'  # PyTorch
+      - 'Mismatched elements: [1-9]|Not equal to tolerance|Arrays are not (almost )?equal'  # NumPy
+      - 'checkAllclose.*(failed|catastrophic|warning)|max abs delta:.*delta details'  # aiter
+      - 'The difference between .* which exceeds|Value of: .*(check_err|[Vv]erify|allclose)|Value of: pass$'  # gtest
+      - 'Convolution( \w+)? (Failed|FAILED):? ?\(?\d|Error beyond tolerance|Mismatch at \d+:|Gpu data is all zeros'  # MIOpen
+      - '(?i)\b(verification|validation|comparison|(accuracy|correctness|precision) (check|test)) (has )?failed[!.]?($| *[(:]? *(max|err|diff|\d|for|at|with|on))'
+      - '(?i)\b(results?|outputs?|values) (mismatch|(do|does|did) ?n.?t match)|elements (differ|mismatch)|\b(wrong|incorrect) (results?|outputs?)[:!]'
+      - '(?i)(diff|err|error|delta|tolerance|cos(ine)?(.?sim\w*)?)\b.*\d\.\d.*\b((?-i:FAIL(ED)?|BAD|WRONG)|mismatch)\b'
+      - '(?i)\b(allclose|match(es)?|correct)\W? ?[:=] ?False\b|\b(mismatch(es|ed)?|wrong)( \w+)? ?[:=] ?[1-9]\d* ?(/|of|\()'
+    errors:
+      - '(?i)(^E  |Assertion|^ *assert |FAIL).*(\bdiff\b|_diff|diff_|\btolerance|\b[ar]tol|not close|cos(ine)?.?sim|err(or)?.?ratio|accuracy|(rel|abs|max)\w*.err)'
+      - '(^E  |Assertion|^ *assert ).*(allclose|assert_close|torch\.equal|\.abs\(\)\.max\(\)|\ball.zeros?\b)'
+      - '(AssertionError:|^E) +(assert )?(tensor\()?\d+(\.\d+|\.?\d*e-\d+)\S* (.*\) )?([<>]=?|not (less|greater) than) '
+      - '(?i)\b(outputs?|results?|values?|numerical|logits|elements?|tokens?) (mismatch|differs?|(is|are) (wrong|incorrect|not equal))'
     cause: A kernel is wrong for this shape, the weights are not in the shuffled layout that it expects, or the tolerance is too tight for the type.
     fix: Find the smallest shape that fails, compare with another back end, and run it under `ckit check`.
     sources:
@@ -89,4 +122,5 @@ cases:
       - https://github.com/ROCm/MIOpen/issues/743
       - https://github.com/ROCm/rocm-libraries/pull/1748
       - https://github.com/ROCm/flash-attention/issues/120
+      - https://github.com/ROCm/aiter/issues/455
     example: "AssertionError: Tensor-likes are not close!"

@@ -46,10 +46,12 @@ cases:
     strength: weak
     symptom: a template cannot be instantiated with these parameters
     evidence:
-      - 'error: (no matching|no member named|no type named|no viable|call to .* is ambiguous|ambiguous partial|invalid operands)'
-      - 'error: (constexpr variable|non-type template argument|constexpr if condition|static assertion expression|cannot initialize)'
-      - 'error: (incomplete type|variable has incomplete|excess elements|zero.(size|length)|array size|invalid explicitly|use of .* before deduction)'
-    with: 'note: (in instantiation of|candidate template ignored|while substituting)|required from'
+      - 'error: (no match|no member named|no type named|no viable|no template named|call (to|of) .* is ambiguous|ambiguous|invalid operands)'
+      - 'error: (constexpr (variable|if)|non-type template argument|static assertion expression|non-constant condition|cannot (initialize|convert))'
+      - 'error: (incomplete type|(variable|field) has incomplete|invalid use of incomplete|excess elements|zero.(size|length)|array size|invalid explicitly)'
+      - 'error: (.* before deduction|.* is not a constant expression|(division|remainder) by zero|call to (implicitly-)?deleted|implicit instantiation)'
+      - 'error: (type .* (cannot be used prior|does not provide)|member reference base|pack expansion|invalid (vector|application)|.* is not a member of)'
+    with: 'note: (in instantiation of|candidate template ignored|while substituting)|required from|template argument deduction'
     cause: A type or a size does not fit what the template expects. A division that comes out as 0 often shows up like this.
     fix: Start from the first error and your own line; the later errors follow from it.
     sources: https://github.com/facebookresearch/xformers/issues/1026
@@ -61,7 +63,10 @@ cases:
     category: template-error
     strength: weak
     symptom: a template is used with the wrong arguments
-    evidence: 'error: (too (few|many) template arguments|implicit instantiation of undefined template|template argument for|recursive template instantiation)'
+    evidence:
+      - 'error: (too (few|many) template arguments|wrong number of template arguments|template argument (for|\d+ is invalid))'
+      - 'error: (implicit instantiation of undefined template|type/value mismatch at argument|explicit instantiation of)'
+      - 'error: (recursive template instantiation|template instantiation depth|instantiating fold expression|use of class template)'
     cause: The arguments do not fit this CK's declaration, whose list changes from release to release, or no specialisation has them.
     fix: Compare the use with the declaration in the CK that is on the include path.
     sources: https://github.com/ROCm/composable_kernel/issues/1641

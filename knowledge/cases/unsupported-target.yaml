@@ -8,8 +8,8 @@ cases:
       - 'CK_(TILE_)?BUFFER_RESOURCE_3RD_DWORD\W{1,3}( was not declared|$|;)'
       - 'undeclared identifier \W{1,3}CK_(TILE_)?BUFFER_RESOURCE_3RD_DWORD'
       - '(?i)(error|failed):.*(only one target architecture can be defined|need to define (only )?one GPU target)'
-      - '(?i)error: (static.assert(ion)? failed.*)?\W*(unsupported|unknown|unrecognized) (gpu|gfx|amdgpu|device arch|target arch|arch)'
-      - '(?i)error: #error.*\b(arch\w*|gpu|gfx\w*)\b.*(not |un)supported'
+      - '(?i)\d: error: (static.assert(ion)? failed.*)?\W*(unsupported|unknown|unrecognized) (gpu|gfx|amdgpu|device arch|target arch|arch)'
+      - '(?i)\d: error: (#error|"|static.assert(ion)? failed).*\b(arch(itecture)?|gpu|gfx\d\w*)\b[^:]*(not |un)supported'
     cause: >
       CK picks its buffer descriptor and instructions from lists of GPU macros, and this CK does not list the GPU
       that it is being compiled for.
@@ -24,7 +24,9 @@ cases:
     category: unsupported-target
     strength: certain
     symptom: "{builtin} is compiled for a GPU that lacks it"
-    evidence: '(?P<builtin>__builtin_amdgcn_\w+)\W{1,3} needs target feature'
+    evidence:
+      - '(?P<builtin>__builtin_amdgcn_\w+)\W{1,3} needs target feature'
+      - 'function \W{1,3}(?P<builtin>\w+)\W{1,3} requires target feature'
     cause: MFMA exists on CDNA only and WMMA on RDNA 3 and later only, and each generation adds its own shapes and types.
     fix: Guard the call with the GPU's macro, such as __gfx942__, or build this source only for GPUs that have it.
     sources: https://github.com/ROCm/TheRock/issues/3671
@@ -40,6 +42,7 @@ cases:
       - 'Illegal instruction detected: Invalid dpp_ctrl'
       - 'error: (directive|instruction|\w+ modifier) requires gfx'
       - 'error: could(n.t| not) allocate (in|out)put reg(ister)? for constraint \Wa\W'
+      - 'error: (invalid size value$|register not available on this GPU|Invalid dpp_ctrl|\w+ variant of this instruction is not supported)'
     cause: >
       Code written for one family, mostly CK Tile's gfx9 inline assembly, is being compiled for another. A list of
       targets that mixes CDNA and RDNA does this. CK Tile's assembly also fails like this without optimisation.
@@ -52,31 +55,37 @@ cases:
     category: unsupported-target
     symptom: the library refuses this GPU by name
     evidence:
-      - '(?i)(error|exception).*\b(unknown|unsupported|invalid|unrecognized) (amd ?)?(gpu|gfx|hip|rocm|device) ?(arch|target|\W*gfx|$)'
-      - '(?i)(error|exception).*\bunsupported (arch(itecture)?|target|device)\W+gfx\d'
-      - '(?i)(error|exception).*\bgfx\d\w+\W{0,3} is (currently )?(not|un) ?supported'
-      - '(?i)(error|exception).*\b(not supported (on|for)|only support(s|ed)( on| for)?|does not support) (the )?(arch(itecture)? )?\W?(gfx\d|MI\d|CDNA|RDNA)'
-      - '(KeyError:|error: use of undeclared identifier) \Wgfx\d'
-      - '(?i)One of GPU archs of .* is invalid or not supported'
-      - '(?i)(unknown|unsupported) (GPU architecture|gfx\b|arch(itecture)?:? \W?gfx)|(error|exception).*gfx\d\w+.{0,40}(not supported|unsupported)'
-      - '(?i)\bonly supports? (AMD |Instinct )*(MI ?\d|RX ?\d|CDNA|RDNA)|Cannot find a supported arch|\bgfx\d\w+ (\(.*\) )?is (invalid or )?not supported by|(error|exception).*(requires?|only available on) \W?(gfx\d|MI\d|CDNA)'
-      - '\[AITER\] .*only supports? gfx\d|(No such file|not found).*/hsa/gfx\d|Cannot read .*TensileLibrary.*for GPU arch|[Uu]nsupported GPU (target|arch)\w*:? \W?gfx'
+      - '(?i)One of GPU archs of .* is invalid or not supported|Invalid archs: .*Allowed|Cannot find a supported arch'
+      - '(?i)(unknown|unsupported) (GPU architecture|gfx\b|(GPU )?(arch(itecture)?|target):? \W?gfx)'
+      - '(?i)\bonly supports? (AMD |Instinct )*(MI ?\d|RX ?\d|CDNA|RDNA)|\bgfx\d\w+ (\(.*\) )?is (invalid or )?not supported by'
+      - '(No such file|not found).*/hsa/gfx\d|Cannot read .*TensileLibrary.*for GPU arch|Unsupported HSA device'
+      - '\[AITER\] .*hipModuleLoad.*\(file not found\)'  # aiter has assembly kernels for some GPUs only
+    errors:
+      - '(KeyError:|undeclared identifier) \Wgfx\d'
+      - '(?i)\b(unknown|unsupported|invalid|unrecognized|not (a )?supported) ((amd|gpu|gfx|hip|rocm|device|cuda) ?)+(arch|target|\W*gfx|$)'
+      - '(?i)\b(unknown|unsupported|invalid) (arch\w*|target|device|processor)\W+gfx\d'
+      - '(?i)\b(gfx\d\w+|(gpu|device) arch\w*)\W* (\(.*\) )?(is |are )?(currently )?(not (\w+ )?|un)supported'
+      - '(?i)\b((not|n.t|only) (\w+ )?(support(s|ed)?|implemented|available|validated)|supported only|unsupported|requires?|no implementation) (on |for |by )?(the |AMD |ROCm |GPU )*(arch\w* )?\W?(gfx\d|MI ?\d|CDNA|RDNA|Navi|(this|your|current) (gpu|arch))'
+      - '(?i)\bgfx\d\w+-only|\bfor this (gpu )?arch\b|only supports? (Ampere|Hopper)'
+      - '(?i)\b(un|not )supported (on (this|the current) )?(architecture|arch|gpu|hardware)\W*$|only (supported|available) on .*\b(MI ?\d\d|gfx\d|CDNA)'
     cause: >
-      The GPU is missing from a table in aiter, flash-attention or their caller. Where the message blames rocminfo,
-      rocminfo did work: the look-up of its answer failed.
+      The GPU is missing from a table in aiter, flash-attention or their caller, or the operator has kernels for other
+      GPUs only. Where the message blames rocminfo, rocminfo did work: the look-up of its answer failed.
     fix: Upgrade to a release that lists the GPU, or use the library's Triton back end. Check GPU_ARCHS for a typing error.
     sources:
       - https://github.com/ROCm/aiter/issues/1552
       - https://github.com/ROCm/aiter/pull/1134
       - https://github.com/ROCm/flash-attention/issues/93
       - https://github.com/ROCm/TheRock/pull/1037
+      - https://github.com/ROCm/aiter/issues/2021
+      - https://github.com/pytorch/pytorch/issues/138067
     example: "AssertionError: One of GPU archs of ['gfx1031'] is invalid or not supported"
 
   - name: gpu-unknown-to-compiler
     category: unsupported-target
     symptom: the compiler does not know the GPU's name
     evidence:
-      - 'error: (invalid target ID|unsupported (HIP|CUDA) gpu architecture|unknown target CPU \Wgfx)'
+      - 'error: (invalid target ID|unsupported (HIP|CUDA) gpu architecture|unknown target CPU \Wgfx|invalid offload arch)'
       - 'cannot find ROCm device library for gfx|error.*\bgfx[\w-]+ is only available|\Wgfx\w+\W is not a recognized processor'
     cause: The GPU is newer than this ROCm, or the list of targets is not separated by semicolons.
     fix: Install a ROCm that knows the GPU (gfx950 needs a newer one than gfx942), and write GPU_TARGETS="gfx90a;gfx942".
@@ -89,7 +98,11 @@ cases:
     evidence:
       - 'HIP_ARCHITECTURES is empty'
       - '(?i)example not supported on the platform'
-    cause: GPU_TARGETS is empty, or holds only GPUs that CK or this program leaves out, such as gfx900, gfx906 and gfx101x.
+      - 'cannot determine (amdgcn|hip|AMDGPU) architecture|Failed to find a default HIP architecture'
+      - 'No GPU detected and GPU_ARCHS is not set|GPU_ARCHS not set and|No (AMD )?GPU arch\w* specified'
+    cause: >
+      GPU_TARGETS is empty and no GPU can be seen, or it holds only GPUs that CK or this program leaves out, such as
+      gfx900, gfx906 and gfx101x.
     fix: Set GPU_TARGETS to a GPU that CK supports, or leave CK out of the build for this one.
     sources:
       - https://github.com/ROCm/TheRock/issues/4918

@@ -5,7 +5,7 @@ cases:
     strength: certain
     symptom: the code takes the wave size for a compile-time constant, and this ROCm does not
     evidence:
-      - 'error: .*(__AMDGCN_WAVEFRONT_SIZE|\WwarpSize\W)'
+      - 'error: .*(__AMDGCN_WAVEFRONT_SIZE|\WwarpSize\W)|undeclared identifier \W__AMDGCN_WAVEFRONT_SIZE'
       - 'non-constexpr function \Woperator int\W cannot be used in a constant expression'
       - 'get_id\.hpp:\d+:\d+: error: constexpr function never produces'
     cause: ROCm 7 made warpSize a run-time value, and removed __AMDGCN_WAVEFRONT_SIZE soon after. This code is older.
@@ -33,12 +33,16 @@ cases:
     category: version-mismatch
     symptom: the code uses a builtin, type or header that this ROCm or PyTorch does not have
     evidence:
-      - 'error: (use of undeclared identifier|unknown type name) \W(__builtin_amdgcn_|__hip_(fp[468]|bf16)|__amdgpu_buffer|HIP_R_|C10_HIP_|HIPBLAS|hipblas|hipDeviceAttribute)'
-      - '\Whip/hip_(fp[468]|bf16|ext_ocp)\.h\W{1,3} file not found'
-      - 'error: no member named \W\w+\W in \W(hipDeviceProp_t|hipPointerAttribute_t)'
-      - '(?i)error.*requires? (at least )?(ROCm|HIP) (version )?(>=? ?)?\d|cannot find ROCm device library for ABI'
-      - 'error: (no (member|type) named \W\w+\W in namespace \W(at|c10|torch)\b|(use of undeclared identifier|unknown type name) \W(hip[A-Z]|__hip_|nccl[A-Z]|rocblas_|miopen[A-Z]|HIP_[A-Z]|hsa_))'
-      - '(AttributeError: module|ImportError: cannot import name \S+ from) \W(torch|triton)\b'
+      - '(use of undeclared identifier|unknown type name) \W(__builtin_amdgcn_|__amdgpu_|__hip_|hip(blas|sparse|solver|rtc)?[A-Z]|HIP[_B]|C10_HIP_)'
+      - '(use of undeclared identifier|unknown type name) \W(nccl[A-Z]|rocblas_|miopen[A-Z]|hsa_|amdsmi_|__(shfl\w*|ballot|any|all)_sync|__syncwarp)'
+      - 'error: \W+(hip(blas)?[A-Z]|HIP[_B])\w+\W+ (was not declared|does not name a type|has not been declared)'  # g++
+      - '\Whip/(amd_detail/amd_)?hip_(fp[468]|bf16|ext_ocp)\.h(\W{1,3} file not found|: No such file)'
+      - 'no member named \W\w+\W in \W(hipDeviceProp_t|hipPointerAttribute_t)|\WhipDeviceProp_t\W.* has no member'
+      - 'error: (no (member|type) named \W\w+\W in namespace|\S+ is not a member of) \W+(at|c10|torch|rocprim|hipcub|thrust)\b'
+      - 'error: .*(arguments to function call|cannot initialize a parameter).*__builtin_amdgcn|Intrinsic has incorrect (return|argument) type'
+      - 'cannot find ROCm device library for ABI|(AttributeError: module|cannot import name \S+ from) \W(torch|triton)\b'
+    errors:
+      - '(?i)\b(requires?|needs?|only supported (on|with)) (at least )?(ROCm|HIP|PyTorch|torch|triton|flydsl|aiter) ?(version )?(>=? ?)?v?\d'
     cause: The code was written for another release of ROCm or PyTorch than the installed one.
     fix: Check out the CK tag of your release (rocm-X.Y.Z), or move to the ROCm and PyTorch that the project names.
     sources:
@@ -50,7 +54,9 @@ cases:
     category: version-mismatch
     strength: weak
     symptom: the compiler does not know the flag {flag}
-    evidence: '(Unknown command line argument|error: unknown argument:?) \W-*(?P<flag>\w[\w-]+)'
+    evidence:
+      - '(Unknown command line argument|error: (unknown argument:?|unknown warning option|unsupported option)) \W-*(?P<flag>\w[\w-]+)'
+      - 'error: unrecognized command.line option \W+(?P<flag>\w[\w-]+)'  # g++
     unless:
       - '-(?P<flag>\w[\w-]+)\S* (-x hip )?(-[cE] )+(-P )?/dev/null'
       - '-(?P<flag>\w[\w-]+)\S* is not supported by hipcc'
@@ -68,7 +74,7 @@ cases:
   - name: extension-for-other-torch
     category: version-mismatch
     symptom: a built extension does not fit the installed PyTorch
-    evidence: 'undefined symbol: _Z(T[IVS])?NK?(3c10|2at|5torch|6caffe2|8pybind11)'
+    evidence: 'undefined symbol: (_Z(T[IVS])?NK?(3c10|2at|5torch|6caffe2|8pybind11)|aoti_torch_|torch_)'
     cause: PyTorch's C++ interface changes with each release, and the wheel or the JIT cache was built against another.
     fix: Install the wheel made for this PyTorch, or build from source with --no-build-isolation. Clear aiter's JIT folder after an upgrade.
     sources: https://github.com/ROCm/aiter/issues/2843
@@ -78,17 +84,19 @@ cases:
     category: version-mismatch
     symptom: the program was linked against another release of a library
     evidence:
-      - 'lib(amdhip64|hsa-runtime64|amd_comgr|hipblas\w*|rocblas|MIOpen|rccl|hiprtc)\.so\.\d+: cannot open shared object'
-      - 'version \W(hip_|ROCR_|GLIBCXX_|GLIBC_|CXXABI_)[\d.]+\W not found'
-      - 'undefined (symbol:|reference to) \W?(hip[A-Z]\w+(R0600|@|, version)|hsa_amd_\w+|amd_comgr_\w+)'
-      - 'undefined (hidden )?symbol: __(oclc|ockl|ocml)_'
-      - 'Unknown attribute kind \(\d+\) \(Producer|unsupported code object version'
+      - 'lib(amd|hsa|hip|roc|MIOpen|rccl)[\w-]*\.so\.\d+: cannot open shared object'
+      - 'lib(cudart|torch_cuda|c10_cuda|torch_hip|c10_hip)\.so[.\d]*: cannot open shared object'  # a wheel for the other vendor
+      - 'version \W(hip_|ROCR_|GLIBCXX_|GLIBC_|CXXABI_|LLVM_|amd_comgr_)[\d.]+\W not found'
+      - 'undefined (symbol:|reference to) \W?(hip[A-Z]\w+(R0600|@|, version)|hsa_amd_\w+|amd_comgr_\w+|\S+@+(GLIBC|CXXABI))'
+      - 'undefined (hidden )?symbol: __(oclc|ockl|ocml|llvm_amdgcn)_|amdgpu_code_object_version.: IDs have conflicting'
+      - '\(Producer: \WLLVM.* Reader: |(?i:unsupported code object version)|hipErrorInsufficientDriver|driver version is insufficient'
     cause: The number in libamdhip64.so.N is ROCm's major version, and the one on the library path is another. Device libraries too must be those of the compiler's release.
     fix: Build again with the installed ROCm, or put the matching one first in LD_LIBRARY_PATH; `ldd` shows which is loaded.
     sources:
       - https://github.com/ROCm/aiter/issues/2864
       - https://github.com/ROCm/rocm-cli/issues/257
       - https://github.com/ROCm/composable_kernel/issues/594
+      - https://github.com/ROCm/ROCR-Runtime/issues/166
     example: "ImportError: libamdhip64.so.6: cannot open shared object file: No such file or directory"
 
   - name: modules-of-two-builds
@@ -96,11 +104,13 @@ cases:
     strength: general
     symptom: a caller, a kernel library and its compiled modules do not fit together
     evidence:
-      - 'TypeError: \w+\(\): incompatible function arguments'
-      - '(ImportError: cannot import name \S+ from|AttributeError: module) \W(aiter|flash_attn|flydsl)'
-      - 'TypeError: \S+\(\) (got an unexpected keyword argument|takes .* positional arguments? but|missing \d+ required positional)'
-      - '_OpNamespace\W+\w+\W object has no attribute|expected at most \d+ argument\(s\) but received|No module named \Waiter\.ops\.'
-    with: '(?i)aiter|flash_?att|flydsl|\b(varlen_|mha_|fmha_)'
+      - 'Type[Ee]rror: \w+\(\): incompatible function arguments|expected at most \d+ argument\(s\) but received|is missing value for argument'
+      - '(cannot import name \S+ from|Attribute[Ee]rror: module|No module named) \W(aiter\.(ops|[f-h]\w+|utility)|flash_attn\.|flydsl\.)'
+      - '(cannot import name \S+ from|Attribute[Ee]rror: module) \W(aiter|flash_attn|flydsl)'
+      - 'Type[Ee]rror: \S+\(\) (got (an unexpected keyword|multiple values for) argument|takes .* positional arguments? but|missing \d+ required)'
+      - '_OpNamespace\W+\w+\W object has no attribute|type object \W(QuantType|ActivationType)\W has no attribute'
+      - 'generate\.py: error: (unrecognized arguments|argument \S+ invalid choice)|generic_type: type \S+ (is already registered|referenced unknown)'
+    with: '(?i)aiter|flash_?att|flydsl|\b(varlen_|mha_|fmha_)|_OpNamespace|generate\.py'
     cause: The modules come from different builds, with another pybind11 or another commit, or the caller expects another release.
     fix: Install the aiter or flash-attn that the caller pins, with the pybind11 of its wheel. Rebuild aiter with AITER_REBUILD=1.
     sources:
@@ -119,6 +129,7 @@ cases:
       - 'error: no (member|type|template) named \W\w+\W in (namespace \Wck(_tile)?(::\w+)*\W|\W(fmha|mha|layernorm2d|rmsnorm2d)\w*_(args|traits)\W)'
       - 'error: field designator \W\w+\W does not refer to any field in type \W\w+_(args|traits)'
       - 'error: no matching (constructor for initialization of|function for call to) \W(aiter::)?(fmha|mha)_[fb]wd\w*\W'
+      - 'error: .*\b(fmha|mha)_\w+_(args|traits)\W.* has no (non-static data )?member|(too (few|many)|excess).*\bfmha_\w+_(args|traits)'
     cause: CK has no stable interface, and this code was written for another commit of it.
     fix: Check out the CK commit that the project pins (git submodule update), and see that no other CK is earlier on the include path.
     sources: https://github.com/ROCm/composable_kernel/pull/2775
@@ -129,12 +140,30 @@ cases:
     strength: weak
     symptom: a library lacks a symbol that was there when it was built
     evidence:
-      - '(ImportError|OSError|symbol lookup error).*undefined symbol|(?i:(compiled|built) (with|against|for) (a )?(different|incompatible)|(ABI|ROCm version|HIP version) mismatch)'
-      - '(?i)error.*\b(rocm|hip|aiter|flydsl|triton|torch|flash.attn)\b.*(version.*(mismatch|incompatible|not compatible|too old|is required)|(>=|or (later|newer|higher)).*(required|found|got))|error.*unsupported \W?\w+\W? version'
+      - '(ImportError|OSError|symbol lookup error|\.so\S*:).*undefined symbol'
+      - '(?i)(compiled|built) (with|against|for) (a )?(different|incompatible)|(ABI|ROCm version|HIP version) mismatch'
+    errors: 'operator \w+::\w+ does not exist|(dtype|type) size changed, may indicate binary incompatibility'
     cause: It is loaded with other versions of its dependencies than it was built with.
     fix: Find the symbol's library with `c++filt` and `ldd`, and rebuild against the installed one.
     sources: https://github.com/ROCm/rocm-cli/issues/257
     example: "ImportError: _C.abi3.so: undefined symbol: hipblasLtMatmulAlgoGetHeuristic"
+
+  - name: package-of-other-release
+    category: version-mismatch
+    strength: weak
+    symptom: a package is not of the release that its caller expects
+    evidence: '(?i)^ *(CMake \S+ or higher is required|at least (ROCm|HIP)\S* \S+ is required)'
+    errors:
+      - '(?i)version.*(mismatch|incompatible|not compatible|too (old|new|low)|does not match|is required|not supported)'
+      - '(?i)(unsupported|incompatible|mismatch\w*|wrong) (\W?\w+\W? )?version|please upgrade|\d\.\d+\S* or (later|newer|higher|above)'
+      - '(?i)(>=|==) ?\d+\.\d+\S* is required|requires \S+[<>=]=\d\S*, but you have'
+      - 'cannot import name \S+ from \S+ \(\S*(site|dist)-packages/'
+    cause: One of two packages that must fit together was upgraded alone.
+    fix: Install the release that the message or the caller's requirements name; `pip check` lists such pairs.
+    sources:
+      - https://github.com/sgl-project/sglang/issues/2552
+      - https://github.com/ROCm/aiter/tree/e4048607a5/aiter
+    example: "RuntimeError: This version triton is not support gluon aot compile, please upgrade to 3.5.0 or higher!"
 
   - name: standard-library-too-new
     category: version-mismatch

@@ -1,6 +1,7 @@
 #include "triage/case_matcher.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <set>
 #include <tuple>
 #include <utility>
@@ -12,12 +13,6 @@ constexpr std::size_t evidence_lines = 4;
 constexpr std::size_t failure_lines = 64;
 constexpr std::size_t capture_sets = 256; // aiter alone has about a hundred modules, each with its own lock
 constexpr std::size_t capture_size = 200;
-
-constexpr const char* failure_pattern =
-    R"((?:\berror|Error|\bERROR|Exception|\bFATAL|\bfatal)(?::| at\b)|\bFAILED\b|\*\*\* ?(?:\[|Failed|Timeout))"
-    R"(|Segmentation fault|core dumped|\bAborted\b|\bKilled\b|terminate called|Assertion .* failed)"
-    R"(|\b[Ff]ail(?:ed)? to |HIP (?:runtime )?error|\bfailed!)"
-    R"(|(?:[Bb]uild|[Cc]ommand|[Cc]ompilation) failed|exit(?:ed with)? (?:code|status):? -?[1-9])";
 
 /// Groups of one name must have matched the same text. That ties a lock to its own build.
 bool agree(const Captures& a, const Captures& b) {
@@ -35,9 +30,22 @@ std::string fill_in(std::string text, const Captures& captures) {
 }
 
 bool is_evidence(const Case& known, const std::string& line) {
-    return std::ranges::any_of(known.evidence, [&](const std::string& pattern) {
+    const auto matches = [&](const std::string& pattern) {
         return RE2::PartialMatch(line, RE2(pattern, pattern_options()));
-    });
+    };
+    return std::ranges::any_of(known.evidence, matches) || std::ranges::any_of(known.errors, matches);
+}
+
+/// Lower comes first. The program went on after a warning, so whatever else is known says more. A weak sign on a line
+/// that reports no failure, such as a wait for a lock, says less than a weak error.
+auto rank(Strength strength, Voice voice, std::uint64_t line) {
+    return std::tuple(strength == Strength::harmless, voice == Voice::warning, strength,
+                      strength == Strength::weak && voice != Voice::error, line);
+}
+
+/// Whether an unexplained failure comes before such a diagnosis.
+bool is_aside(Strength strength, Voice voice) {
+    return strength == Strength::harmless || (voice == Voice::warning && strength >= Strength::general);
 }
 
 Diagnosis unknown(std::string symptom, std::string advice) {
@@ -50,35 +58,50 @@ CaseMatcher::CaseMatcher(const std::vector<Case>& cases, Scanner& scanner) : cas
     for (const Case& known : cases) {
         for (const Strings* patterns : {&known.evidence, &known.with, &known.unless}) {
             for (const std::string& pattern : *patterns) {
-                hits_.try_emplace(pattern);
+                seen_.try_emplace(pattern);
             }
         }
+        for (const std::string& pattern : known.errors) {
+            seen_errors_.try_emplace(pattern);
+        }
     }
-    for (auto& [pattern, hits] : hits_) {
+    const auto recorder = [](const std::string& pattern, Seen& seen) {
         const std::size_t limit = contains(pattern, "(?P<") ? capture_sets : evidence_lines;
-        scanner.on(pattern, [&kept = hits, limit](const Match& match) { record(match, kept, limit); });
+        return [&seen, limit](const Match& match) { record(match, seen, limit); };
+    };
+    for (auto& [pattern, seen] : seen_) {
+        scanner.on(pattern, recorder(pattern, seen));
     }
-    scanner.on(failure_pattern, [this](const Match& match) { record(match, failures_, failure_lines); });
+    for (auto& [pattern, seen] : seen_errors_) {
+        scanner.on_error(pattern, recorder(pattern, seen));
+    }
+    scanner.on(voice_pattern(Voice::error), [this](const Match& match) {
+        if (match.voice == Voice::error) {
+            record(match, failures_, failure_lines);
+        }
+    });
 }
 
-void CaseMatcher::record(const Match& match, Hits& hits, std::size_t limit) {
-    if (hits.size() >= limit) {
+void CaseMatcher::record(const Match& match, Seen& seen, std::size_t limit) {
+    std::size_t& count = seen.counts[match.voice];
+    if (count >= limit) {
         return;
     }
-    Hit hit{match.line, match.excerpt(), match.captures()};
+    Hit hit{match.line, match.excerpt(), match.voice, match.captures()};
     for (auto& [name, value] : hit.captures) {
         value.resize(std::min(value.size(), capture_size));
     }
     const auto same = [&](const Hit& other) {
-        return hit.captures.empty() ? other.text == hit.text : other.captures == hit.captures;
+        return other.voice == hit.voice && (hit.captures.empty() ? other.text == hit.text : other.captures == hit.captures);
     };
-    if (std::ranges::none_of(hits, same)) {
-        hits.push_back(std::move(hit));
+    if (std::ranges::none_of(seen.hits, same)) {
+        seen.hits.push_back(std::move(hit));
+        ++count;
     }
 }
 
 const CaseMatcher::Hit* CaseMatcher::find(const std::string& pattern, const Captures& captures) const {
-    const Hits& hits = hits_.at(pattern);
+    const Hits& hits = seen_.at(pattern).hits;
     const auto hit = std::ranges::find_if(hits, [&](const Hit& other) { return agree(other.captures, captures); });
     return hit == hits.end() ? nullptr : &*hit;
 }
@@ -97,16 +120,23 @@ std::optional<CaseMatcher::Fit> CaseMatcher::fit_at(const Case& known, const Hit
     return std::ranges::any_of(known.unless, seen) ? std::nullopt : std::optional(fit);
 }
 
-std::optional<CaseMatcher::Fit> CaseMatcher::fit(const Case& known) const {
-    Hits candidates;
+// In the order of the log, with warnings last.
+CaseMatcher::Hits CaseMatcher::candidates(const Case& known) const {
+    Hits found;
     for (const std::string& pattern : known.evidence) {
-        const Hits& hits = hits_.at(pattern);
-        candidates.insert(candidates.end(), hits.begin(), hits.end());
+        std::ranges::copy_if(seen_.at(pattern).hits, std::back_inserter(found),
+                             [](const Hit& hit) { return hit.voice != Voice::quote; });
     }
-    std::ranges::stable_sort(candidates, {}, &Hit::line);
+    for (const std::string& pattern : known.errors) {
+        std::ranges::copy(seen_errors_.at(pattern).hits, std::back_inserter(found));
+    }
+    std::ranges::stable_sort(found, {}, [](const Hit& hit) { return std::pair(hit.voice == Voice::warning, hit.line); });
+    return found;
+}
 
+std::optional<CaseMatcher::Fit> CaseMatcher::fit(const Case& known) const {
     std::optional<Fit> first;
-    for (const Hit& hit : candidates) {
+    for (const Hit& hit : candidates(known)) {
         if (!first) {
             first = fit_at(known, hit);
         } else if (first->hits.size() < evidence_lines && fit_at(known, hit)) {
@@ -125,7 +155,7 @@ std::vector<CaseMatcher::Fit> CaseMatcher::ranked_fits() const {
         }
     }
     std::ranges::stable_sort(fits, {},
-                             [](const Fit& fit) { return std::tuple(fit.known->strength, fit.hits[0].line); });
+                             [](const Fit& fit) { return rank(fit.known->strength, fit.hits[0].voice, fit.hits[0].line); });
     return fits;
 }
 
@@ -134,7 +164,7 @@ std::optional<Diagnosis> CaseMatcher::unexplained_failure(const std::vector<Fit>
                                   "start from the first of these lines; once you know the cause, `ckit case add` "
                                   "keeps it for next time");
     Strings lines;
-    for (const Hit& failure : failures_) {
+    for (const Hit& failure : failures_.hits) {
         const auto explains = [&](const Fit& fit) {
             return std::ranges::count(fit.hits, failure.line, &Hit::line) > 0 || is_evidence(*fit.known, failure.text);
         };
@@ -171,7 +201,7 @@ Diagnosis CaseMatcher::diagnosis_of(const Fit& fit) {
 std::vector<Diagnosis> CaseMatcher::diagnoses() const {
     const std::vector<Fit> fits = ranked_fits();
     std::vector<Diagnosis> diagnoses;
-    if (fits.empty() || fits[0].known->strength == Strength::harmless) {
+    if (fits.empty() || is_aside(fits[0].known->strength, fits[0].hits[0].voice)) {
         if (auto failure = unexplained_failure(fits)) {
             diagnoses.push_back(std::move(*failure));
         }

@@ -21,9 +21,16 @@ private:
     struct Hit {
         std::uint64_t line = 0;
         std::string text;
+        Voice voice = Voice::plain;
         Captures captures;
     };
     using Hits = std::vector<Hit>;
+
+    /// The first hits of one pattern. Each voice has its own limit, so that warnings cannot crowd out an error.
+    struct Seen {
+        Hits hits;
+        std::map<Voice, std::size_t> counts;
+    };
 
     /// A case that fits. The first hit is its evidence; the captures are those of all its patterns.
     struct Fit {
@@ -32,8 +39,9 @@ private:
         Captures captures;
     };
 
-    static void record(const Match& match, Hits& hits, std::size_t limit);
+    static void record(const Match& match, Seen& seen, std::size_t limit);
     const Hit* find(const std::string& pattern, const Captures& captures) const;
+    Hits candidates(const Case& known) const;
     std::optional<Fit> fit_at(const Case& known, const Hit& hit) const;
     std::optional<Fit> fit(const Case& known) const;
     std::vector<Fit> ranked_fits() const;
@@ -41,8 +49,9 @@ private:
     static Diagnosis diagnosis_of(const Fit& fit);
 
     const std::vector<Case>& cases_;
-    std::map<std::string, Hits> hits_; ///< by pattern
-    Hits failures_;                    ///< lines that say that something failed, whatever it was
+    std::map<std::string, Seen> seen_; ///< by pattern
+    std::map<std::string, Seen> seen_errors_; ///< the same for the patterns of `errors`
+    Seen failures_;                    ///< lines that say that something failed, whatever it was
 };
 
 } // namespace ckit::triage

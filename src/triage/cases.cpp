@@ -29,8 +29,9 @@ constexpr std::array<std::pair<const char*, std::string Case::*>, 6> text_fields
     {"example", &Case::example},
 }};
 
-constexpr std::array<std::pair<const char*, Strings Case::*>, 4> list_fields = {{
+constexpr std::array<std::pair<const char*, Strings Case::*>, 5> list_fields = {{
     {"evidence", &Case::evidence},
+    {"errors", &Case::errors},
     {"with", &Case::with},
     {"unless", &Case::unless},
     {"sources", &Case::sources},
@@ -62,10 +63,10 @@ std::optional<std::string> fault_of(const Case& known) {
             return fmt::format("the case {} has no {}", known.name, key);
         }
     }
-    if (known.evidence.empty()) {
+    if (known.evidence.empty() && known.errors.empty()) {
         return fmt::format("the case {} has no evidence", known.name);
     }
-    for (const Strings* patterns : {&known.evidence, &known.with, &known.unless}) {
+    for (const Strings* patterns : {&known.evidence, &known.errors, &known.with, &known.unless}) {
         for (const std::string& pattern : *patterns) {
             if (auto fault = fault_of_pattern(pattern)) {
                 return fault;
@@ -229,6 +230,7 @@ Path user_cases_folder() {
 
 std::string literal_pattern(std::string_view text) {
     std::string pattern(trim(strip_colours(text)));
+    RE2::Replace(&pattern, RE2("^" + prefix_pattern() + " *", pattern_options()), "");
     RE2::GlobalReplace(&pattern, R"([\\.+*?()|\[\]{}^$])", R"(\\\0)");
     return pattern;
 }

@@ -18,6 +18,7 @@ struct Case {
     Strength strength = Strength::specific;
     std::string symptom;
     Strings evidence; ///< patterns, of which one must match a line
+    Strings errors;   ///< more of those, which count only on a line that reports a failure
     Strings with;     ///< each of these must match a line too
     Strings unless;   ///< none of these may match a line
     std::string cause;
@@ -44,7 +45,7 @@ KnowledgeBase load_cases();
 
 Path user_cases_folder();
 
-/// The pattern that matches the text as it stands. Unlike RE2::QuoteMeta, it leaves spaces readable.
+/// The pattern that matches a line of a log as it stands. Unlike RE2::QuoteMeta, it leaves spaces readable.
 std::string literal_pattern(std::string_view text);
 
 /// Writes FOLDER/NAME.yaml and returns its path. Throws Error if the case is not valid or the file exists.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <fstream>
 #include <iterator>
+#include <utility>
 
 namespace ckit::triage {
 namespace {
@@ -13,6 +14,7 @@ constexpr std::size_t error_limit = 3;
 constexpr std::size_t parameter_limit = 16;
 constexpr std::size_t text_limit = 400;
 constexpr int step_limit = 200;
+constexpr std::size_t instantiation_limit = 64 << 10; // of those that are held until their error comes
 constexpr std::uintmax_t header_limit = 2 << 20;
 
 constexpr std::string_view location = R"((?P<file>(?:[A-Za-z]:)?[^\s:]+):(?P<line>\d+):(?:\d+:)?)";
@@ -49,6 +51,14 @@ std::string read_header(const std::string& file) {
     return usable ? read_file(file) : std::string();
 }
 
+/// What stands between a line's outermost quotes, which g++ prints curved.
+std::string quoted_name(std::string_view text) {
+    std::string plain = replace_all(replace_all(text, "\u2018", "'"), "\u2019", "'");
+    const std::size_t first = plain.find('\'');
+    const std::size_t last = plain.rfind('\'');
+    return first < last ? plain.substr(first + 1, last - first - 1) : std::string();
+}
+
 /// Splits clang's "static assertion failed due to requirement 'A': B" into the condition and the rest.
 void set_message(CompilerError& error, const std::string& message) {
     static const RE2 assertion(R"(static(?: assertion|_assert) failed due to requirement '([^']*)':? ?(.*))");
@@ -57,6 +67,8 @@ void set_message(CompilerError& error, const std::string& message) {
     if (RE2::FullMatch(message, assertion, &condition, &text)) {
         error.assertion = shorten_instantiation(condition);
         error.message = cut_middle("static assertion failed" + (text.empty() ? "" : ": " + text), text_limit);
+    } else if (message.starts_with("static assertion failed")) {
+        error.message = cut_middle(message, text_limit);
     } else {
         error.message = "error: " + (message.size() > text_limit ? shorten_instantiation(message) : message);
     }
@@ -70,7 +82,9 @@ CompilerErrors::CompilerErrors(Scanner& scanner) {
     scanner.on(R"(:\d+: warning: )", [this](const Match&) { on_warning(); });
     scanner.on(at_location(" note: (?:in instantiation of|while substituting|in call to) "),
                [this](const Match& match) { on_instantiation(match); });
-    scanner.on(R"( note: (?P<reason>division by zero|expression evaluates to .{1,200}|non-constexpr .{1,200}))",
+    scanner.on(R"(: In (?:instantiation|substitution) of |:\d+:   (?:recursively )?required (?:from|by) )",
+               [this](const Match& match) { on_gcc_step(match); });
+    scanner.on(R"( note: (?P<reason>division by zero|(?:expression evaluates to|the comparison reduces to|non-constexpr) .+))",
                [this](const Match& match) { on_reason(match); });
     scanner.on(R"(^ *(?P<line>\d+) \| (?P<code>.*))", [this](const Match& match) { on_quoted_code(match); });
     scanner.on(R"(\d errors? generated)", [this](const Match&) { open_.reset(); });
@@ -88,6 +102,7 @@ void CompilerErrors::on_include(const Match& match) {
 
 void CompilerErrors::on_error(const Match& match) {
     open_.reset();
+    std::vector<Step> steps = std::exchange(gcc_steps_, {});
     Captures at = match.captures();
     if (is_cmake_probe(at["file"])) {
         return;
@@ -110,9 +125,12 @@ void CompilerErrors::on_error(const Match& match) {
         error.parameters = find_tile_shapes(message);
         errors_.push_back(std::move(error));
         open_ = Open{.previous_file = at["file"],
+                     .error_file = at["file"],
                      .error_line = at["line"],
                      .user_line = own ? at["line"] : "",
                      .user_found = own};
+        open_->early_steps = std::move(steps);
+        add_early_steps();
     }
 }
 
@@ -120,6 +138,7 @@ void CompilerErrors::on_error(const Match& match) {
 // the warning comes from another job of a parallel build.
 void CompilerErrors::on_warning() {
     including_.clear();
+    gcc_steps_.clear();
     const bool in_chain =
         open_ && errors_.back().user_code.empty() && (open_->steps > 0 || !errors_.back().assertion.empty());
     if (!in_chain) {
@@ -128,31 +147,55 @@ void CompilerErrors::on_warning() {
 }
 
 void CompilerErrors::on_instantiation(const Match& match) {
-    if (!open_ || ++open_->steps > step_limit) {
+    if (open_ && open_->steps < step_limit) {
+        Captures at = match.captures();
+        add_step({at["file"], at["line"], quoted_name(match.text)});
+    }
+}
+
+// "In instantiation of A", then "PLACE: required from B": the place belongs to the template of the line before.
+void CompilerErrors::on_gcc_step(const Match& match) {
+    static const RE2 place(at_location("   "), pattern_options());
+    if (errors_.size() == error_limit) {
         return;
     }
-    CompilerError& error = errors_.back();
-    const std::size_t first = match.text.find('\'');
-    const std::size_t last = match.text.rfind('\'');
-    if (first < last) {
-        const std::string_view instantiation = match.text.substr(first + 1, last - first - 1);
-        if (error.instantiation.empty()) {
-            error.instantiation = shorten_instantiation(instantiation);
-        }
-        add_parameters(instantiation);
+    Step asked;
+    if (!RE2::PartialMatch(match.text, place, &asked.file, &asked.line)) {
+        gcc_steps_.clear();
+    } else if (!gcc_steps_.empty()) {
+        asked.instantiation = std::move(gcc_steps_.back().instantiation);
+        gcc_steps_.back() = std::move(asked);
     }
-    Captures at = match.captures();
-    open_->previous_file = at["file"];
-    if (!open_->user_found && !is_library(at["file"])) {
+    if (gcc_steps_.size() < step_limit) {
+        gcc_steps_.push_back({.instantiation = quoted_name(match.text.substr(0, instantiation_limit))});
+    }
+}
+
+void CompilerErrors::add_early_steps() {
+    open_->previous_file = open_->error_file;
+    for (const Step& step : open_->early_steps) {
+        add_step(step);
+    }
+}
+
+void CompilerErrors::add_step(const Step& step) {
+    ++open_->steps;
+    CompilerError& error = errors_.back();
+    if (error.instantiation.empty()) {
+        error.instantiation = shorten_instantiation(step.instantiation);
+    }
+    add_parameters(step.instantiation);
+    open_->previous_file = step.file;
+    if (!open_->user_found && !step.file.empty() && !is_library(step.file)) {
         open_->user_found = true;
-        open_->user_line = at["line"];
-        error.user_location = at["file"] + ":" + at["line"];
+        open_->user_line = step.line;
+        error.user_location = step.file + ":" + step.line;
     }
 }
 
 void CompilerErrors::on_reason(const Match& match) {
     if (open_ && errors_.back().reason.empty()) {
-        errors_.back().reason = match.captures()["reason"];
+        errors_.back().reason = cut_middle(match.captures()["reason"], text_limit);
     }
 }
 
@@ -164,6 +207,11 @@ void CompilerErrors::on_quoted_code(const Match& match) {
     const std::string code = cut_middle(trim(quoted["code"]), text_limit);
     if (open_->code.empty() && quoted["line"] == open_->error_line) {
         open_->code = code;
+        if (!open_->early_steps.empty()) {
+            RE2::PartialMatch(code, R"(static_assert\s*\((.*?)(?:,\s*".*|,|\);)?$)", &errors_.back().assertion);
+            errors_.back().parameters.clear(); // the code tells which of them are at fault
+            add_early_steps();
+        }
     }
     if (errors_.back().user_code.empty() && quoted["line"] == open_->user_line) {
         errors_.back().user_code = code;

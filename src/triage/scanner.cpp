@@ -3,6 +3,7 @@
 #include "support/error.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 namespace ckit::triage {
@@ -10,29 +11,26 @@ namespace {
 
 constexpr std::string_view no_break_space = "\xC2\xA0";
 constexpr std::size_t excerpt_size = 300;
-constexpr std::int64_t automaton_bytes = std::int64_t{40} << 20;
+constexpr std::int64_t megabyte = 1 << 20;
 
-/// What CI systems and launchers put before a program's own line.
-std::string line_prefix() {
-    const std::string time = R"((?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?)";
-    const Strings prefixes = {
-        time,                                           // GitHub Actions
-        R"([^\t]+\t[^\t]+\t(?:\xEF\xBB\xBF)?)" + time,  // the same through `gh run view --log`
-        R"(\[)" + time + R"((?: \w+)?\])",              // Jenkins, SGLang
-        "std(?:err|out) [FP]",                          // Kubernetes
-        R"(#\d+ \d+\.\d+)",                             // docker build
-        R"(\[rank\d+\]:)",                              // torchrun
-        R"(\(\w+ pid=\d+\))",                           // vLLM
-        R"(\[(?:composable_kernel|MIOpen)(?: \w+)?\])", // TheRock
-    };
-    return "(?:(?:" + join(prefixes, "|") + R"()(?: |$)|##\[error\])+)";
-}
+/// The first patterns for all lines are those of these voices.
+constexpr std::array marked_voices = {Voice::error, Voice::warning, Voice::quote};
 
 re2::StringPiece piece(std::string_view text) {
     return {text.data(), text.size()};
 }
 
-RE2::Options set_options() {
+Voice voice_of(std::string_view prefix, const std::vector<int>& matched) {
+    Voice voice = contains(prefix, "WARNING") ? Voice::warning : Voice::plain;
+    for (const std::size_t index : matched) {
+        if (index < marked_voices.size()) {
+            voice = std::max(voice, marked_voices[index]);
+        }
+    }
+    return voice;
+}
+
+RE2::Options set_options(std::int64_t automaton_bytes) {
     RE2::Options options = pattern_options();
     options.set_max_mem(automaton_bytes);
     return options;
@@ -73,9 +71,9 @@ std::string Match::excerpt() const {
            (start + excerpt_size < text.size() ? "..." : "");
 }
 
-Scanner::Scanner() : prefix_(line_prefix(), pattern_options()), set_(set_options(), RE2::UNANCHORED) {}
+Scanner::Group::Group(std::int64_t automaton_bytes) : set_(set_options(automaton_bytes), RE2::UNANCHORED) {}
 
-void Scanner::on(const std::string& pattern, Handler handler) {
+void Scanner::Group::add(const std::string& pattern, Handler handler) {
     std::string reason;
     if (set_.Add(pattern, &reason) < 0) {
         throw Error(Status::usage, "'" + pattern + "' is not a regular expression: " + reason, "use RE2's syntax");
@@ -84,11 +82,30 @@ void Scanner::on(const std::string& pattern, Handler handler) {
     handlers_.push_back(std::move(handler));
 }
 
-void Scanner::feed(std::string_view chunk) {
+const std::vector<int>& Scanner::Group::match(std::string_view text) {
     if (!std::exchange(compiled_, true) && !set_.Compile()) {
         throw Error(Status::usage, "the patterns of the cases are too large to compile together",
                     "make the counted repeats in your own cases smaller");
     }
+    set_.Match(piece(text), &matched_);
+    std::ranges::sort(matched_);
+    return matched_;
+}
+
+void Scanner::Group::dispatch(Match line, const std::vector<int>& matched) const {
+    for (const int index : matched) {
+        line.pattern = &patterns_[index];
+        handlers_[index](line);
+    }
+}
+
+Scanner::Scanner() : prefix_(prefix_pattern(), pattern_options()), all_lines_(48 * megabyte), error_lines_(12 * megabyte) {
+    for (const Voice voice : marked_voices) {
+        on(voice_pattern(voice), [](const Match&) {});
+    }
+}
+
+void Scanner::feed(std::string_view chunk) {
     while (!chunk.empty()) {
         const std::string_view room = chunk.substr(0, line_limit - pending_.size());
         const std::size_t end = room.find('\n');
@@ -140,12 +157,31 @@ void Scanner::scan_line(std::string_view line) {
 void Scanner::scan_part(std::string_view text) {
     re2::StringPiece rest = piece(text);
     RE2::Consume(&rest, prefix_);
-    if (rest.empty() || !set_.Match(rest, &matched_)) {
-        return;
+    const std::string_view prefix = text.substr(0, text.size() - rest.size());
+    text.remove_prefix(prefix.size());
+    const std::vector<int>& matched = all_lines_.match(text);
+    const Match line{text, line_, voice_of(prefix, matched)};
+    dispatch(line, matched);
+    follow_assertions(line);
+}
+
+// Python's `assert` often has no message, and then the quoted statement is all that says what failed.
+void Scanner::follow_assertions(const Match& line) {
+    if (line.voice == Voice::quote && contains(line.text, "  assert ")) {
+        assertion_ = line.text;
+        assertion_line_ = line.line;
+    } else if (line.voice == Voice::error && trim(line.text).starts_with("AssertionError")) {
+        const std::string statement = std::exchange(assertion_, {});
+        if (!statement.empty() && trim(line.text).size() <= std::string_view("AssertionError:").size()) {
+            dispatch({statement, assertion_line_, Voice::error}, all_lines_.match(statement));
+        }
     }
-    std::ranges::sort(matched_);
-    for (const int index : matched_) {
-        handlers_[index]({{rest.data(), rest.size()}, line_, &patterns_[index]});
+}
+
+void Scanner::dispatch(const Match& line, const std::vector<int>& matched) {
+    all_lines_.dispatch(line, matched);
+    if (line.voice == Voice::error) {
+        error_lines_.dispatch(line, error_lines_.match(line.text));
     }
 }
 

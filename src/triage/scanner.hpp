@@ -3,6 +3,7 @@
 #pragma once
 
 #include "support/text.hpp"
+#include "triage/lines.hpp"
 
 #include <re2/re2.h>
 #include <re2/set.h>
@@ -23,6 +24,7 @@ RE2::Options pattern_options();
 struct Match {
     std::string_view text;
     std::uint64_t line = 0;
+    Voice voice = Voice::plain;
     const RE2* pattern = nullptr;
 
     Captures captures() const;
@@ -41,7 +43,10 @@ public:
     Scanner();
 
     /// Call before the first `feed`. The handlers of one line run in the order they were added.
-    void on(const std::string& pattern, Handler handler);
+    void on(const std::string& pattern, Handler handler) { all_lines_.add(pattern, std::move(handler)); }
+
+    /// The same for lines that report a failure. These patterns cost other lines nothing, however loose they are.
+    void on_error(const std::string& pattern, Handler handler) { error_lines_.add(pattern, std::move(handler)); }
 
     void feed(std::string_view chunk);
 
@@ -49,15 +54,34 @@ public:
     std::uint64_t finish();
 
 private:
+    /// Patterns in one automaton, and their handlers.
+    class Group {
+    public:
+        explicit Group(std::int64_t automaton_bytes);
+        void add(const std::string& pattern, Handler handler);
+
+        /// The indices of the patterns that match, in order. They hold until the next call.
+        const std::vector<int>& match(std::string_view text);
+        void dispatch(Match line, const std::vector<int>& matched) const;
+
+    private:
+        RE2::Set set_;
+        bool compiled_ = false;
+        std::deque<RE2> patterns_;
+        std::vector<Handler> handlers_;
+        std::vector<int> matched_;
+    };
+
     void scan_line(std::string_view line);
     void scan_part(std::string_view text);
+    void follow_assertions(const Match& line);
+    void dispatch(const Match& line, const std::vector<int>& matched);
 
     RE2 prefix_;
-    RE2::Set set_;
-    bool compiled_ = false;
-    std::deque<RE2> patterns_;
-    std::vector<Handler> handlers_;
-    std::vector<int> matched_;
+    Group all_lines_;
+    Group error_lines_;
+    std::string assertion_; ///< the last `assert` that a traceback quoted
+    std::uint64_t assertion_line_ = 0;
     std::string pending_;
     std::uint64_t line_ = 1;
 };

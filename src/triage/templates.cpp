@@ -83,6 +83,17 @@ std::vector<TemplateParameter> pair_up(const Strings& names, const Strings& valu
     return parameters;
 }
 
+/// g++ names a member's arguments itself: "... [with int M = 96; T = float]".
+std::vector<TemplateParameter> named_by_gcc(std::string_view list) {
+    static const RE2 argument(R"((\w+) = ([^;]*?)(?:; |\]$))");
+    std::vector<TemplateParameter> parameters;
+    re2::StringPiece rest(list.data(), list.size());
+    for (std::string name, value; RE2::FindAndConsume(&rest, argument, &name, &value);) {
+        parameters.push_back({name, shorten_instantiation(value)});
+    }
+    return parameters;
+}
+
 } // namespace
 
 std::string shorten_instantiation(std::string_view instantiation) {
@@ -98,6 +109,9 @@ std::string shorten_instantiation(std::string_view instantiation) {
 }
 
 std::vector<TemplateParameter> name_arguments(std::string_view instantiation, std::string_view header) {
+    if (const std::size_t with = instantiation.find(" [with "); with != std::string_view::npos) {
+        return named_by_gcc(instantiation.substr(with));
+    }
     const std::size_t open = instantiation.find('<');
     std::string name;
     if (open == std::string_view::npos ||

@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t sample_limit = 256;
 
 /// Some values of a broken region are right by chance, so a region counts as wrong from this share on.
-constexpr double nearly_all = 0.9;
+constexpr double nearly_all = 0.85;
 
 bool fills(std::int64_t count, std::int64_t region) {
     return count <= region && static_cast<double>(count) >= nearly_all * static_cast<double>(region);
@@ -20,6 +20,15 @@ bool fills(std::int64_t count, std::int64_t region) {
 
 bool close(double a, double b, double tolerance) {
     return std::abs(a - b) <= tolerance * std::abs(b);
+}
+
+/// Tiles are multiples of 16, and the last one needs padding if it is smaller than a power of two that fits before it.
+std::string describe_edge(std::string_view place, std::int64_t first, char dimension, std::int64_t size) {
+    if (first % 16 != 0) {
+        return std::string(place);
+    }
+    const bool partial = size - first < (first & -first);
+    return fmt::format("a tile edge: {}{}", place, partial ? fmt::format("; {} = {} needs padding", dimension, size) : "");
 }
 
 /// Unlike parse_number, this takes the "-nan" and "inf" that C++ streams print.
@@ -109,7 +118,11 @@ std::optional<std::string> WrongValues::describe_extent() const {
     }
     std::string share = fmt::format("{} wrong ({:.3g}%)", count_of(*count_, "value"), *percent_);
     if (*percent_ >= 100 * nearly_all) {
-        return share + ", so all rows: a layout or stride, or a K that the tile does not divide";
+        return share + ", so all rows" + (describe_values() ? "" : ": a layout or stride, or a K that the tile does not divide");
+    }
+    const auto total = static_cast<std::int64_t>(*percent_ > 0 ? std::min(100.0 * *count_ / *percent_, 1e18) : 0);
+    if (rows_ == 0 && !samples_.empty() && fills(*count_, total + 1 - samples_[0].index)) {
+        return share + ", at the end of the output: the last tile or workgroup";
     }
     return share;
 }
@@ -125,11 +138,16 @@ std::optional<std::string> WrongValues::describe_place() const {
     const std::int64_t column = samples_[0].index % columns_;
     const std::int64_t count = count_.value_or(0);
     if (row == 0 && column >= 8 && fills(count, rows_ * (columns_ - column))) {
-        return fmt::format("a tile edge: columns {} to {} of every row; N = {} needs padding", column, columns_ - 1,
-                           columns_);
+        return describe_edge(fmt::format("columns {} to {} of every row", column, columns_ - 1), column, 'N', columns_);
     }
     if (row > 0 && column == 0 && fills(count, (rows_ - row) * columns_)) {
-        return fmt::format("a tile edge: rows {} to {}; M = {} needs padding", row, rows_ - 1, rows_);
+        return describe_edge(fmt::format("rows {} to {}", row, rows_ - 1), row, 'M', rows_);
+    }
+    if (row > 0 && column > 0 && row % 16 == 0 && column % 16 == 0 && fills(count, (rows_ - row) * (columns_ - column))) {
+        return fmt::format("the last tile: rows {} to {}, columns {} to {}", row, rows_ - 1, column, columns_ - 1);
+    }
+    if (column == 0 && samples_.back().index / columns_ == row && fills(count, columns_)) {
+        return fmt::format("one whole row, {}: look at that row of A, or at its statistics", row);
     }
     std::string place = fmt::format("the first is at row {}, column {} of {} x {}", row, column, rows_, columns_);
     if (row == 1 && column == 0 && columns_ % 16 != 0) {
@@ -148,7 +166,7 @@ std::optional<std::string> WrongValues::describe_spacing() const {
         return std::nullopt;
     }
     if (step == columns_) {
-        return "the wrong values lie in one column";
+        return "the wrong values lie in one column: look at that column of B, or of a bias";
     }
     return fmt::format("the wrong values are {} apart: one element of a vector access, or one lane", step);
 }

@@ -34,8 +34,31 @@ Strings scanned(const Strings& chunks) {
 TEST(Scanner, RemovesWhatCiSystemsAndLaunchersAdd) {
     for (const char* prefix : {"2026-02-27T06:39:17.7986248Z ", "[2026-02-27T06:39:17.798Z] ", "06:39:17 ", "#12 34.5 ",
                                "build\tRun ninja\t2026-02-27T06:39:17.79Z ", "2026-02-27T06:39:17Z stderr F ",
-                               "(Worker_TP4 pid=955) [rank0]: ", "50%\r"}) {
+                               "(Worker_TP4 pid=955) [rank0]: ", "50%\r", "(Worker pid=7) ERROR 05-12 10:11:12 [core.py:123] ",
+ "(RayWorkerWrapper pid=7, ip=10.0.0.1) ", "[2026-02-27 06:39:17 DP0 TP1 EP1] ", " 12: ", "[1,0]<stderr>:", "[default3]:",
+ "vllm-1  | ", "[13850.912648] ", "Feb 27 06:39:17 node kernel: ", "-->[History]: ", "34.56 "}) {
         EXPECT_THAT(scanned({prefix + std::string("x 1")}), ElementsAre("1 x 1")) << prefix;
+    }
+}
+
+TEST(Scanner, TellsInWhichVoiceALineSpeaks) {
+    const std::vector<std::pair<std::string, Voice>> lines = {
+        {"Max error: 0.001", Voice::plain},
+        {"clang++ -Werror -c x.cpp", Voice::plain},
+        {"ERROR 05-12 10:11:12 [a.py:1]   File \"x.py\", line 1", Voice::plain},
+        {"      RuntimeError: x", Voice::error},
+        {"-->ModuleNotFounderror: x", Voice::error},
+        {"WARNING 05-12 10:11:12 [a.py:1] Failed to import x", Voice::warning},
+        {"x.py:3: UserWarning: Error: y", Voice::warning},
+        {"[rank0]:     raise ValueError(\"Error: x\")", Voice::quote},
+        {"   12 | throw_if(x, \"error: y\");", Voice::quote},
+    };
+    for (const auto& [text, voice] : lines) {
+        std::optional<Voice> heard;
+        Scanner scanner;
+        scanner.on("x", [&](const Match& match) { heard = match.voice; });
+        scanner.feed(text + "\n");
+        EXPECT_EQ(heard, voice) << text;
     }
 }
 
@@ -129,6 +152,23 @@ TEST(CompilerErrors, TakeParameterNamesFromTheHeader) {
     EXPECT_THAT(std::span(parameters).first(3), ElementsAre("Rows=96", "Step=64", "BlockSize=256"));
 }
 
+TEST(CompilerErrors, OfGccFoldTheSameWay) {
+    const Report report = analyse(
+        "/x/include/ck/block.hpp: In instantiation of \u2018static void ck::Block<MPerBlock, Step>::run() "
+        "[with int MPerBlock = 96; int Step = 64; T = float]\u2019:\n"
+        "/x/include/ck/kernel.hpp:9:7:   required from \u2018int ck::launch() [with int KPerBlock = 32]\u2019\n"
+        "gemm.cpp:4:9:   required from here\n"
+        "/x/include/ck/block.hpp:6:39: error: static assertion failed: wrong!\n"
+        "    6 |     static_assert(MPerBlock % Step == 0, \"wrong!\");\n"
+        "/x/include/ck/block.hpp:6:39: note: the comparison reduces to \u2018(32 == 0)\u2019\n");
+    const CompilerError& error = report.errors.at(0);
+    EXPECT_EQ(error.message, "static assertion failed: wrong!");
+    EXPECT_EQ(error.assertion, "MPerBlock % Step == 0");
+    EXPECT_THAT(error.reason, HasSubstr("32 == 0"));
+    EXPECT_EQ(error.user_location, "gemm.cpp:4");
+    EXPECT_THAT(parameters_of(error), ElementsAre("MPerBlock=96", "Step=64", "KPerBlock=32"));
+}
+
 TEST(CompilerErrors, ShowAFewAndCountTheRest) {
     std::string log = "/b/CMakeFiles/CMakeScratch/T/src.cxx:1:1: error: a probe\n";
     for (int line = 1; line <= 50; ++line) {
@@ -156,6 +196,9 @@ TEST(WrongValues, ShowWhereTheyAre) {
     const Strings pairs = {"1 != 5", "7 != 2", "3 != -4"};
     EXPECT_THAT(describe({96, 97, 98}, pairs, 512), Contains(HasSubstr("tile edge: columns 96 to 99 of every row")));
     EXPECT_THAT(describe({9600, 9601, 9602}, pairs, 3190), Contains(HasSubstr("tile edge: rows 96 to 127")));
+    EXPECT_THAT(describe({9000, 9001, 9002}, pairs, 3800), Contains("rows 90 to 127"));
+    EXPECT_THAT(describe({6464, 6465, 6466}, pairs, 2290), Contains("the last tile: rows 64 to 127, columns 64 to 99"));
+    EXPECT_THAT(describe({500, 501, 502}, pairs, 89), Contains(HasSubstr("one whole row, 5")));
     EXPECT_THAT(describe({100, 101, 102}, pairs, 3500), Contains(HasSubstr("spill into the next row")));
     EXPECT_THAT(describe({0, 1, 2}, pairs, 12790), Contains(HasSubstr("all rows")));
     EXPECT_THAT(describe({7, 107, 207}, pairs, 128), Contains(HasSubstr("one column")));

@@ -81,6 +81,12 @@ TEST(Ranking, SaysUnknownSoonerThanGuess) {
              "RecursionError: stack overflow",
              "has NaN: False\nRuntimeError: connection reset",
              "Killed",
+             "    assert not torch.isnan(x)\ntorch.OutOfMemoryError: HIP out of memory",
+             "    raise RuntimeError(\"This GEMM is not supported!\")\nKeyboardInterrupt",
+             "ERROR 05-12 10:11:12 [a.py:1]   File \"unsupported_dtype.py\", line 1, in nan",
+             "HW Exception by GPU node-2 (Agent handle: 0x1) reason :GPU Hang",
+             "-- Could NOT find Doxygen\nCMake Error at CMakeLists.txt:9 (set):",
+             "waiting for baton release at /jit/build/lock_module_a\nValueError: bad port",
              "Able to open /dev/kfd read-write",
          }) {
         EXPECT_EQ(first(log).category, "unknown") << log;
@@ -101,6 +107,24 @@ TEST(Ranking, HarmlessLinesNeverHideAFailure) {
     EXPECT_EQ(unknown.category, "unknown");
     EXPECT_EQ(unknown.evidence, "ValueError: bad port");
     EXPECT_EQ(unknown.line, 3U);
+}
+
+TEST(Ranking, AnAssertionWithoutAMessageIsKnownByItsStatement) {
+    const Diagnosis diagnosis = first("  File \"a.py\", line 3\n    assert not x.isnan().any()\nAssertionError\n");
+    EXPECT_EQ(diagnosis.category, "nan");
+    EXPECT_EQ(diagnosis.line, 2U);
+}
+
+TEST(Ranking, AFailureComesBeforeAWarningAndAWait) {
+    const std::string refusal = "RuntimeError: Unsupported scales/output dtype!\n";
+    const std::string warning = "WARNING 05-12 10:11:12 [a.py:1] libamdhip64.so.6: cannot open shared object file\n";
+    EXPECT_EQ(first(warning).category, "version-mismatch");
+    EXPECT_EQ(first(warning + refusal).category, "unsupported-arguments");
+    EXPECT_EQ(first("waiting for baton release at /build/lock_module_a\n" + refusal).category, "unsupported-arguments");
+}
+
+TEST(Ranking, ALineThatDeniesNanIsNoEvidenceOfIt) {
+    EXPECT_EQ(first("FAIL: nan=0 has_nan: False equal_nan=True max_abs_err=3.2").category, "wrong-results");
 }
 
 TEST(Ranking, ALockBelongsToItsOwnModule) {
@@ -135,6 +159,10 @@ TEST(OwnCases, AreSavedOnceAndReadBackAsTheyWere) {
     EXPECT_EQ(diagnosis.symptom, own_case().symptom);
     EXPECT_EQ(diagnosis.advice, own_case().fix);
     EXPECT_FALSE(diagnose("write3: N", base).known());
+}
+
+TEST(OwnCases, MayQuoteALineWithItsPrefix) {
+    EXPECT_EQ(literal_pattern("(Worker pid=7) ERROR 05-12 10:11:12 [a.py:1] disk (full)"), R"(disk \(full\))");
 }
 
 TEST(OwnCases, ANameCannotLeaveTheFolder) {

@@ -1,0 +1,19 @@
+// What a line of a log is, apart from its words: what was put before it, and in which voice it speaks. "Not supported"
+// ends a run in an exception, is a remark in a warning, and says nothing at all in the source that a traceback quotes.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace ckit::triage {
+
+/// A line that fits several has the last of them.
+enum class Voice : std::uint8_t { plain, error, warning, quote };
+
+/// The pattern of the lines in a voice other than `plain`, once their prefix is gone.
+std::string voice_pattern(Voice voice);
+
+/// The pattern of all that CI systems, launchers and loggers put before a program's own line.
+std::string prefix_pattern();
+
+} // namespace ckit::triage
