@@ -92,7 +92,8 @@ void CaseMatcher::record(const Match& match, Seen& seen, std::size_t limit) {
         value.resize(std::min(value.size(), capture_size));
     }
     const auto same = [&](const Hit& other) {
-        return other.voice == hit.voice && (hit.captures.empty() ? other.text == hit.text : other.captures == hit.captures);
+        return other.voice == hit.voice &&
+               (hit.captures.empty() ? other.text == hit.text : other.captures == hit.captures);
     };
     if (std::ranges::none_of(seen.hits, same)) {
         seen.hits.push_back(std::move(hit));
@@ -130,7 +131,8 @@ CaseMatcher::Hits CaseMatcher::candidates(const Case& known) const {
     for (const std::string& pattern : known.errors) {
         std::ranges::copy(seen_errors_.at(pattern).hits, std::back_inserter(found));
     }
-    std::ranges::stable_sort(found, {}, [](const Hit& hit) { return std::pair(hit.voice == Voice::warning, hit.line); });
+    std::ranges::stable_sort(found, {},
+                             [](const Hit& hit) { return std::pair(hit.voice == Voice::warning, hit.line); });
     return found;
 }
 
@@ -154,8 +156,8 @@ std::vector<CaseMatcher::Fit> CaseMatcher::ranked_fits() const {
             fits.push_back(std::move(*found));
         }
     }
-    std::ranges::stable_sort(fits, {},
-                             [](const Fit& fit) { return rank(fit.known->strength, fit.hits[0].voice, fit.hits[0].line); });
+    std::ranges::stable_sort(
+        fits, {}, [](const Fit& fit) { return rank(fit.known->strength, fit.hits[0].voice, fit.hits[0].line); });
     return fits;
 }
 

@@ -49,9 +49,9 @@ private:
     static Diagnosis diagnosis_of(const Fit& fit);
 
     const std::vector<Case>& cases_;
-    std::map<std::string, Seen> seen_; ///< by pattern
+    std::map<std::string, Seen> seen_;        ///< by pattern
     std::map<std::string, Seen> seen_errors_; ///< the same for the patterns of `errors`
-    Seen failures_;                    ///< lines that say that something failed, whatever it was
+    Seen failures_;                           ///< lines that say that something failed, whatever it was
 };
 
 } // namespace ckit::triage

@@ -84,8 +84,9 @@ CompilerErrors::CompilerErrors(Scanner& scanner) {
                [this](const Match& match) { on_instantiation(match); });
     scanner.on(R"(: In (?:instantiation|substitution) of |:\d+:   (?:recursively )?required (?:from|by) )",
                [this](const Match& match) { on_gcc_step(match); });
-    scanner.on(R"( note: (?P<reason>division by zero|(?:expression evaluates to|the comparison reduces to|non-constexpr) .+))",
-               [this](const Match& match) { on_reason(match); });
+    scanner.on(
+        R"( note: (?P<reason>division by zero|(?:expression evaluates to|the comparison reduces to|non-constexpr) .+))",
+        [this](const Match& match) { on_reason(match); });
     scanner.on(R"(^ *(?P<line>\d+) \| (?P<code>.*))", [this](const Match& match) { on_quoted_code(match); });
     scanner.on(R"(\d errors? generated)", [this](const Match&) { open_.reset(); });
 }

@@ -1,6 +1,6 @@
-// Folds the errors of clang and g++. One wrong tile size gives thousands of lines: the chain of includes, the error, and a note for
-// each instantiation from the innermost outwards, all repeated for every GPU target. g++ prints the same chain
-// before its error.
+// Folds the errors of clang and g++. One wrong tile size gives thousands of lines: the chain of includes, the error,
+// and a note for each instantiation from the innermost outwards, all repeated for every GPU target. g++ prints the same
+// chain before its error.
 #pragma once
 
 #include "triage/scanner.hpp"

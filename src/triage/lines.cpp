@@ -11,9 +11,9 @@ std::string one_of(const Strings& patterns) {
 
 std::string error_pattern() {
     return one_of({
-        R"(\w(?:[Ee]rror|Exception)(?::|$)|\bException:|^E   )",              // Python, pytest
-        R"(\b[Ee]rror ?(?::(?: *$| *[^\d ])|at\b|in\b|\()|^\W*[Ee]rror\b)",   // compilers, CMake; not "max error: 0.1"
-        R"(\b(?:ERROR|FATAL)\b|\b[Ff]atal(?::| Python)|\[CK_TILE_ERROR\])",   // loggers
+        R"(\w(?:[Ee]rror|Exception)(?::|$)|\bException:|^E   )",               // Python, pytest
+        R"(\b[Ee]rror ?(?::(?: *$| *[^\d ])|at\b|in\b|\()|^\W*[Ee]rror\b)",    // compilers, CMake; not "max error: 0.1"
+        R"(\b(?:ERROR|FATAL)\b|\b[Ff]atal(?::| Python)|\[CK_TILE_ERROR\])",    // loggers
         R"(\[AITER\] \S+:\d|HIP (?:runtime )?error|\bhipError[A-Z]|\bwrong!)", // aiter, HIP, CK
         R"(terminate called|what\(\):|C\+\+ exception|Assertion .* failed|: Failure$)",
         R"(\bFAIL(?:ED)?\b|\bfailed!|\*\*\* ?(?:\[|Failed|Timeout)|\b[Ff]ail(?:ed)? to |undefined reference)",
@@ -50,26 +50,26 @@ std::string prefix_pattern() {
     const std::string time = R"((?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?)";
     const std::string level = "(?:DEBUG|INFO|WARNING|ERROR|CRITICAL)";
     const std::string spaced = one_of({
-        time,                                                        // GitHub Actions
-        R"([^\t]+\t[^\t]+\t(?:\xEF\xBB\xBF)?)" + time,               // the same through `gh run view --log`
-        R"(\[)" + time + R"((?: \w+)*\])",                           // Jenkins, SGLang
-        time + R"( - [\w.]+ - )" + level + " -",                     // Python's logging
-        level + R"( \d\d-\d\d )" + time + R"( \[?[\w./]+:\d+\])",    // vLLM
-        R"(\([\w.:]+ pid=\d+(?:, ip=[\d.]+)?\))",                    // vLLM, Ray
-        R"([EW]\d{4} )" + time + R"((?: \d+)? \S+:\d+\])",           // glog, torchrun
-        "std(?:err|out) [FP]",                                       // Kubernetes
-        R"((?:#\d+ )?\d+\.\d+)",                                     // docker build
-        R"([a-z][\w.-]*[-_]\d+ +\|)",                                // docker compose
-        R"( *\d+:)",                                                 // srun --label, ctest -V
-        R"(\[ *\d+\.\d{6}\])",                                       // dmesg
-        R"([A-Z][a-z]{2} +\d+ )" + time + R"( \S+ [^\s:]+:)",        // the journal
-        R"(\[(?:composable_kernel|MIOpen)(?: \w+)?\])",              // TheRock
+        time,                                                     // GitHub Actions
+        R"([^\t]+\t[^\t]+\t(?:\xEF\xBB\xBF)?)" + time,            // the same through `gh run view --log`
+        R"(\[)" + time + R"((?: \w+)*\])",                        // Jenkins, SGLang
+        time + R"( - [\w.]+ - )" + level + " -",                  // Python's logging
+        level + R"( \d\d-\d\d )" + time + R"( \[?[\w./]+:\d+\])", // vLLM
+        R"(\([\w.:]+ pid=\d+(?:, ip=[\d.]+)?\))",                 // vLLM, Ray
+        R"([EW]\d{4} )" + time + R"((?: \d+)? \S+:\d+\])",        // glog, torchrun
+        "std(?:err|out) [FP]",                                    // Kubernetes
+        R"((?:#\d+ )?\d+\.\d+)",                                  // docker build
+        R"([a-z][\w.-]*[-_]\d+ +\|)",                             // docker compose
+        R"( *\d+:)",                                              // srun --label, ctest -V
+        R"(\[ *\d+\.\d{6}\])",                                    // dmesg
+        R"([A-Z][a-z]{2} +\d+ )" + time + R"( \S+ [^\s:]+:)",     // the journal
+        R"(\[(?:composable_kernel|MIOpen)(?: \w+)?\])",           // TheRock
     });
     const std::string joined = one_of({
-        R"(\[(?:rank|default)\d+\]: ?)",    // torchrun
-        R"(\[\d+,\d+\]<std(?:err|out)>:)",  // mpirun --tag-output
-        R"(-->(?:\[History\]: )?)",         // aiter's account of a failed build
-        R"(##\[error\])",                   // GitHub Actions
+        R"(\[(?:rank|default)\d+\]: ?)",   // torchrun
+        R"(\[\d+,\d+\]<std(?:err|out)>:)", // mpirun --tag-output
+        R"(-->(?:\[History\]: )?)",        // aiter's account of a failed build
+        R"(##\[error\])",                  // GitHub Actions
     });
     return "(?:" + spaced + "(?: |$)|" + joined + ")+";
 }

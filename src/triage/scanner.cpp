@@ -99,7 +99,8 @@ void Scanner::Group::dispatch(Match line, const std::vector<int>& matched) const
     }
 }
 
-Scanner::Scanner() : prefix_(prefix_pattern(), pattern_options()), all_lines_(48 * megabyte), error_lines_(12 * megabyte) {
+Scanner::Scanner()
+    : prefix_(prefix_pattern(), pattern_options()), all_lines_(48 * megabyte), error_lines_(12 * megabyte) {
     for (const Voice voice : marked_voices) {
         on(voice_pattern(voice), [](const Match&) {});
     }

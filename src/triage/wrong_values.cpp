@@ -28,7 +28,8 @@ std::string describe_edge(std::string_view place, std::int64_t first, char dimen
         return std::string(place);
     }
     const bool partial = size - first < (first & -first);
-    return fmt::format("a tile edge: {}{}", place, partial ? fmt::format("; {} = {} needs padding", dimension, size) : "");
+    return fmt::format("a tile edge: {}{}", place,
+                       partial ? fmt::format("; {} = {} needs padding", dimension, size) : "");
 }
 
 /// Unlike parse_number, this takes the "-nan" and "inf" that C++ streams print.
@@ -118,7 +119,8 @@ std::optional<std::string> WrongValues::describe_extent() const {
     }
     std::string share = fmt::format("{} wrong ({:.3g}%)", count_of(*count_, "value"), *percent_);
     if (*percent_ >= 100 * nearly_all) {
-        return share + ", so all rows" + (describe_values() ? "" : ": a layout or stride, or a K that the tile does not divide");
+        return share + ", so all rows" +
+               (describe_values() ? "" : ": a layout or stride, or a K that the tile does not divide");
     }
     const auto total = static_cast<std::int64_t>(*percent_ > 0 ? std::min(100.0 * *count_ / *percent_, 1e18) : 0);
     if (rows_ == 0 && !samples_.empty() && fills(*count_, total + 1 - samples_[0].index)) {
@@ -143,7 +145,8 @@ std::optional<std::string> WrongValues::describe_place() const {
     if (row > 0 && column == 0 && fills(count, (rows_ - row) * columns_)) {
         return describe_edge(fmt::format("rows {} to {}", row, rows_ - 1), row, 'M', rows_);
     }
-    if (row > 0 && column > 0 && row % 16 == 0 && column % 16 == 0 && fills(count, (rows_ - row) * (columns_ - column))) {
+    if (row > 0 && column > 0 && row % 16 == 0 && column % 16 == 0 &&
+        fills(count, (rows_ - row) * (columns_ - column))) {
         return fmt::format("the last tile: rows {} to {}, columns {} to {}", row, rows_ - 1, column, columns_ - 1);
     }
     if (column == 0 && samples_.back().index / columns_ == row && fills(count, columns_)) {

@@ -32,11 +32,13 @@ Strings scanned(const Strings& chunks) {
 }
 
 TEST(Scanner, RemovesWhatCiSystemsAndLaunchersAdd) {
-    for (const char* prefix : {"2026-02-27T06:39:17.7986248Z ", "[2026-02-27T06:39:17.798Z] ", "06:39:17 ", "#12 34.5 ",
-                               "build\tRun ninja\t2026-02-27T06:39:17.79Z ", "2026-02-27T06:39:17Z stderr F ",
-                               "(Worker_TP4 pid=955) [rank0]: ", "50%\r", "(Worker pid=7) ERROR 05-12 10:11:12 [core.py:123] ",
- "(RayWorkerWrapper pid=7, ip=10.0.0.1) ", "[2026-02-27 06:39:17 DP0 TP1 EP1] ", " 12: ", "[1,0]<stderr>:", "[default3]:",
- "vllm-1  | ", "[13850.912648] ", "Feb 27 06:39:17 node kernel: ", "-->[History]: ", "34.56 "}) {
+    for (const char* prefix :
+         {"2026-02-27T06:39:17.7986248Z ", "[2026-02-27T06:39:17.798Z] ", "06:39:17 ", "#12 34.5 ",
+          "build\tRun ninja\t2026-02-27T06:39:17.79Z ", "2026-02-27T06:39:17Z stderr F ",
+          "(Worker_TP4 pid=955) [rank0]: ", "50%\r", "(Worker pid=7) ERROR 05-12 10:11:12 [core.py:123] ",
+          "(RayWorkerWrapper pid=7, ip=10.0.0.1) ", "[2026-02-27 06:39:17 DP0 TP1 EP1] ",
+          " 12: ", "[1,0]<stderr>:", "[default3]:", "vllm-1  | ", "[13850.912648] ",
+          "Feb 27 06:39:17 node kernel: ", "-->[History]: ", "34.56 "}) {
         EXPECT_THAT(scanned({prefix + std::string("x 1")}), ElementsAre("1 x 1")) << prefix;
     }
 }
@@ -153,14 +155,14 @@ TEST(CompilerErrors, TakeParameterNamesFromTheHeader) {
 }
 
 TEST(CompilerErrors, OfGccFoldTheSameWay) {
-    const Report report = analyse(
-        "/x/include/ck/block.hpp: In instantiation of \u2018static void ck::Block<MPerBlock, Step>::run() "
-        "[with int MPerBlock = 96; int Step = 64; T = float]\u2019:\n"
-        "/x/include/ck/kernel.hpp:9:7:   required from \u2018int ck::launch() [with int KPerBlock = 32]\u2019\n"
-        "gemm.cpp:4:9:   required from here\n"
-        "/x/include/ck/block.hpp:6:39: error: static assertion failed: wrong!\n"
-        "    6 |     static_assert(MPerBlock % Step == 0, \"wrong!\");\n"
-        "/x/include/ck/block.hpp:6:39: note: the comparison reduces to \u2018(32 == 0)\u2019\n");
+    const Report report =
+        analyse("/x/include/ck/block.hpp: In instantiation of \u2018static void ck::Block<MPerBlock, Step>::run() "
+                "[with int MPerBlock = 96; int Step = 64; T = float]\u2019:\n"
+                "/x/include/ck/kernel.hpp:9:7:   required from \u2018int ck::launch() [with int KPerBlock = 32]\u2019\n"
+                "gemm.cpp:4:9:   required from here\n"
+                "/x/include/ck/block.hpp:6:39: error: static assertion failed: wrong!\n"
+                "    6 |     static_assert(MPerBlock % Step == 0, \"wrong!\");\n"
+                "/x/include/ck/block.hpp:6:39: note: the comparison reduces to \u2018(32 == 0)\u2019\n");
     const CompilerError& error = report.errors.at(0);
     EXPECT_EQ(error.message, "static assertion failed: wrong!");
     EXPECT_EQ(error.assertion, "MPerBlock % Step == 0");
