@@ -1,6 +1,9 @@
 #include "sim/instruction.hpp"
 
+#include "support/text.hpp"
+
 #include <algorithm>
+#include <bit>
 
 namespace ckit::sim {
 namespace {
@@ -58,6 +61,21 @@ std::vector<Operand> registers_written(const Instruction& instruction) {
         }
     }
     return list;
+}
+
+RegisterMask integer_registers(const Instruction& instruction) {
+    const auto names = [&](const char* type) { return contains(instruction.description->mnemonic, type); };
+    const bool computes = instruction.category == Category::salu || instruction.category == Category::valu;
+    if (!computes || names("f16") || names("f32") || names("f64")) {
+        return 0;
+    }
+    RegisterMask mask = 0;
+    for (const auto& operands : {registers_read(instruction), registers_written(instruction)}) {
+        for (const Operand& operand : operands) {
+            mask |= std::rotl((RegisterMask{1} << operand.count) - 1, static_cast<int>(register_number(operand)));
+        }
+    }
+    return mask;
 }
 
 WaitCounts wait_counts(const Instruction& instruction) {

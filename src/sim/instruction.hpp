@@ -89,6 +89,15 @@ struct Operand {
     }
 };
 
+/// One numbering of all registers. The scalar ones start so that, modulo 64, the first of each kind do not meet.
+inline constexpr unsigned first_scalar_number = vreg::count + 32;
+constexpr unsigned register_number(const Operand& operand) {
+    return operand.value + (operand.kind == Operand::Kind::scalar ? first_scalar_number : 0);
+}
+
+/// A set of registers that may hold too many: a bit for each register's number modulo 64.
+using RegisterMask = std::uint64_t;
+
 /// The unit that executes an instruction, as hardware counters see it. Those from `valu` on are vector units.
 enum class Category : std::uint8_t {
     salu,
@@ -142,21 +151,26 @@ struct Description {
 /// The extra word of a VOP1, VOP2 or VOPC instruction.
 enum class Extension : std::uint8_t { none, dpp, sdwa };
 
-struct Instruction {
+/// All that most handlers read is in the first cache line, since a long loop's instructions compete with its registers
+/// for the CPU's first cache.
+struct alignas(64) Instruction {
     Handler execute = nullptr;
+    const void* detail = nullptr; ///< the family's own: a table row, decoded modifiers, a branch's target
+    std::int32_t immediate = 0;   ///< a memory instruction's offset, or the 16 bits of SOPP and SOPK
+    Effects effects = 0;
+    Category category = Category::control;
+    Extension extension = Extension::none;
 
     /// Operands are in the assembler's order, `vcc` included, and without their modifiers. Memory instructions have
     /// them at fixed places, see `source`.
     Operand result;
-    Operand second_result; ///< a carry out, or the mask of v_div_scale
     std::array<Operand, 5> sources;
+    Operand second_result; ///< a carry out, or the mask of v_div_scale
 
+    Handler general = nullptr; ///< where `execute` is a shortcut, what it leaves the other cases to
+    const Instruction* next_narrow_load = nullptr; ///< to which a load of less than a dword may hand its Window
+    RegisterMask integer_registers = 0; ///< all that it reads and writes, if it only computes integers or moves bits
     std::array<std::uint32_t, 4> words{}; ///< the encoding, which has the modifiers
-    const void* detail = nullptr;         ///< the family's own: a table row, decoded modifiers, a branch's target
-    std::int32_t immediate = 0;           ///< a memory instruction's offset, or the 16 bits of SOPP and SOPK
-    Effects effects = 0;
-    Category category = Category::control;
-    Extension extension = Extension::none;
 
     std::uint32_t address = 0; ///< in the code object, as CodeObject::frames_at takes it
     std::uint32_t index = 0;   ///< dense and unique in its Program
@@ -184,6 +198,9 @@ inline constexpr unsigned offset = 4; ///< scalar
 /// Every register that the instruction reads or writes, named or not, but for EXEC as a mask.
 std::vector<Operand> registers_read(const Instruction& instruction);
 std::vector<Operand> registers_written(const Instruction& instruction);
+
+/// The value for Instruction::integer_registers.
+RegisterMask integer_registers(const Instruction& instruction);
 
 /// Of an instruction of Category::wait.
 WaitCounts wait_counts(const Instruction& instruction);

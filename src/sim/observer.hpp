@@ -11,7 +11,8 @@ enum class AccessKind : std::uint8_t { load, store, atomic };
 
 /// One access by the lanes of a wave, told before any data moves. An instruction may make several: ds_read2 two, a flat
 /// one for each space that its lanes reach, a load direct to LDS a load and then a store, and a buffer access that is
-/// only partly in range one for each dword. A scalar access has lane 0 alone. ds_swizzle and the permutes make none.
+/// only partly in range one for each dword. A scalar access has lane 0 alone. ds_swizzle and the permutes make none,
+/// nor does a scalar load of the kernel's arguments.
 struct Access {
     Space space = Space::global;
     AccessKind kind = AccessKind::load;
@@ -28,6 +29,8 @@ struct Access {
     /// The registers that a load fills or a store or an atomic takes. None for a load direct to LDS.
     Operand data;
     unsigned data_shift = 0; ///< 16 where the data is the upper half of its register
+
+    bool consecutive = false; ///< it is known that all 64 lanes reach memory, each where the last one ends
 };
 
 /// Watches one workgroup. Its calls never overlap, and all come from one thread.
@@ -42,7 +45,9 @@ public:
     /// operands.
     virtual void before(const Wave& /*wave*/, const Instruction& /*instruction*/) {}
     virtual void access(const Wave& /*wave*/, const Instruction& /*instruction*/, const Access& /*access*/) {}
-    virtual void after(const Wave& /*wave*/, const Instruction& /*instruction*/) {}
+
+    /// Returns the wave's registers that matter for now. Integer instructions that use none may run without a call.
+    virtual RegisterMask after(const Wave& /*wave*/, const Instruction& /*instruction*/) { return ~RegisterMask{0}; }
 
     /// Every wave is at a barrier or has ended, as its state still shows, and the former are about to go on.
     virtual void barrier(const Workgroup& /*group*/) {}

@@ -1,9 +1,9 @@
 #include "sim/program.hpp"
 
 #include "codeobj/code_object.hpp"
+#include "sim/access/shortcut.hpp"
 #include "sim/decode/decoder.hpp"
 #include "sim/fault.hpp"
-#include "sim/run/execute.hpp"
 
 #include <fmt/format.h>
 
@@ -83,8 +83,8 @@ struct Program::Parts {
             throw Stop(FaultKind::memory, fmt::format("jump to {:#x}, where there is no code", base + start));
         }
         Block& block = blocks[start] = decode_block(start);
-        block.resize(block.size() + lookahead, {.execute = stop_past_the_end, .address = ~0U});
         block.shrink_to_fit();
+        link_narrow_loads(block);
         for (Instruction& instruction : block) {
             if (instruction.has(jumps_relative)) {
                 instruction.detail = find_in(block, instruction.jump_target());

@@ -15,6 +15,7 @@ namespace ckit::sim {
 
 class Dispatch;
 class WorkgroupObserver;
+struct Window;
 
 inline constexpr unsigned lane_count = 64;
 
@@ -33,20 +34,28 @@ template <typename Visit>
     }
 }
 
+/// The same value, of which the compiler then knows nothing. It keeps an optimization from undoing a better one.
+template <typename T>
+[[gnu::always_inline]] inline T opaque(T value) {
+    asm("" : "+r"(value));
+    return value;
+}
+
 /// Copies the lanes of `mask`, and keeps the others.
 [[gnu::always_inline]] inline void merge(Lanes& __restrict to, const Lanes& __restrict from, LaneMask mask) {
     if (mask == all_lanes) {
         to = from;
         return;
     }
-    // Written in vectors, since a loop over lanes becomes masked stores, which are slow on AMD's CPUs.
+    // A compiler that sees the old lanes come from `to` makes masked stores, which are slow on AMD's CPUs.
+    const Lanes& old = *opaque(&to);
     using Eight = std::uint32_t __attribute__((vector_size(32)));
     const Eight bit_of_lane = {1, 2, 4, 8, 16, 32, 64, 128};
 #pragma GCC unroll 8
     for (unsigned lane = 0; lane < lane_count; lane += 8) {
         const auto kept = reinterpret_cast<Eight>((bit_of_lane & static_cast<std::uint32_t>(mask >> lane)) == 0);
-        Eight& merged = reinterpret_cast<Eight&>(to[lane]);
-        merged = (merged & kept) | (reinterpret_cast<const Eight&>(from[lane]) & ~kept);
+        reinterpret_cast<Eight&>(to[lane]) =
+            (reinterpret_cast<const Eight&>(old[lane]) & kept) | (reinterpret_cast<const Eight&>(from[lane]) & ~kept);
     }
 }
 
@@ -83,6 +92,7 @@ struct Workgroup {
     std::span<std::uint8_t> lds;   ///< as asked for
     std::size_t lds_allocated = 0; ///< in whole granules: accesses up to here are invalid, but work
     std::span<const std::unique_ptr<WorkgroupObserver>> observers;
+    Window* window = nullptr;
 };
 
 /// Bytes of global memory that a wave has found valid.
@@ -123,6 +133,7 @@ struct Wave {
     gpu::Arch arch{};
     std::int32_t slice = 0; ///< jumps left before it yields
     std::array<std::uint32_t, sreg::count> scalar{};
+    RegisterMask watched = 0; ///< by observers
 
     Workgroup* group = nullptr;
     unsigned number = 0;           ///< in its workgroup; lane L is work-item 64 * number + L

@@ -1,5 +1,6 @@
 // The ds_* instructions: LDS, and the exchanges between lanes that use its crossbar.
 #include "sim/access/atomics.hpp"
+#include "sim/access/shortcut.hpp"
 #include "sim/instruction_set.hpp"
 
 #include <algorithm>
@@ -13,16 +14,6 @@ const Lanes& address_of(const Wave& wave, const Instruction& instruction) {
 
 const Lanes& data_of(const Wave& wave, const Instruction& instruction) {
     return wave.vector[instruction.sources[source::data].value];
-}
-
-/// The first store after a load waits until the other waves have caught up. On hardware they run almost in step, and
-/// CK's FMHA with dropout counts on their having read the old contents by then, with no barrier.
-CKIT_INLINE bool is_put_off(Wave& wave, const Instruction& instruction) {
-    if (instruction.has(loads)) {
-        wave.gave_way = false;
-        return false;
-    }
-    return wave.gives_way();
 }
 
 CKIT_INLINE void access_one(Wave& wave, const Instruction& instruction) {
@@ -193,6 +184,11 @@ void bind_lds(Instruction& instruction, Binding& /*binding*/) {
     }
 }
 
+void bind_one_address(Instruction& instruction, Binding& binding) {
+    bind_lds(instruction, binding);
+    add_shortcut(instruction);
+}
+
 void bind_without_address(Instruction& instruction, Binding& binding) {
     bind_lds(instruction, binding);
     std::swap(instruction.sources[source::address], instruction.sources[source::data]);
@@ -224,7 +220,9 @@ public:
 
 private:
     void add(const std::string& name, const Transfer& transfer, Handler execute, std::uint8_t results, Effects more) {
-        const auto bind = (more & reads_m0) != 0 ? bind_without_address : bind_lds;
+        const auto bind = (more & reads_m0) != 0          ? bind_without_address
+                          : execute == simd<access_one>() ? bind_one_address
+                                                          : bind_lds;
         const Effects effects = transfer.effects() | more;
         set_.add("ds_" + name, {execute, Category::lds, results, {}, effects, set_.keep(transfer), bind});
     }

@@ -76,6 +76,9 @@ void access_each(const Request& request, std::uint64_t base, const Lanes& offset
 
 void tell_observers(const Wave& wave, const Instruction& instruction, const Access& access);
 
+/// Tells them of an access in the form of `near`, all of whose lanes are valid.
+void tell_near(const Request& request, std::uint64_t base, const Lanes& offsets, bool consecutive);
+
 /// Looks the bytes up in the table of allocations, and lets the wave remember where they are.
 bool find_range(Wave& wave, std::uint64_t address, std::uint64_t bytes);
 
@@ -98,6 +101,16 @@ inline void note_if_poll(Wave& wave, const Instruction& instruction, std::uint64
         }
         wave.last_poll = {&instruction, address};
     }
+}
+
+/// The first LDS store after a load waits until the other waves have caught up. On hardware they run almost in step, and
+/// CK's FMHA with dropout counts on their having read the old contents by then, with no barrier.
+CKIT_INLINE bool is_put_off(Wave& wave, const Instruction& instruction) {
+    if (instruction.has(loads)) {
+        wave.gave_way = false;
+        return false;
+    }
+    return wave.gives_way();
 }
 
 /// Extends and places what a load of less than a dword has read.

@@ -1,6 +1,9 @@
 // Buffer, global, flat and scratch instructions: four ways to form the addresses of the same transfers.
 #include "gpu/arch.hpp"
 #include "sim/access/atomics.hpp"
+#include "sim/access/buffer.hpp"
+#include "sim/access/gather.hpp"
+#include "sim/access/shortcut.hpp"
 #include "sim/fault.hpp"
 #include "sim/instruction_set.hpp"
 
@@ -91,48 +94,18 @@ CKIT_INLINE void access_global(const Request& request) {
     }
     Lanes spare;
     const Lanes& upper = *spread(address[1], request.lanes, spare);
-    std::uint32_t differences = 0;
-    for (unsigned lane = 0; lane < lane_count; ++lane) {
-        differences |= upper[lane] ^ upper[0];
-    }
-    if (differences != 0 || upper[0] == lds_aperture || upper[0] == scratch_aperture) {
+    if (!is_uniform(upper) || upper[0] == lds_aperture || upper[0] == scratch_aperture) {
         return access_scattered(request);
     }
     request.near((std::uint64_t{upper[0]} << 32) + instruction.immediate, address[0]);
 }
-
-/// A buffer resource, as an instruction uses it.
-struct Buffer {
-    CKIT_INLINE explicit Buffer(const Request& request)
-        : words(&request.wave.scalar[request.instruction.sources[source::base].value]),
-          base(words[0] | std::uint64_t{words[1] & 0xffff} << 32), records(words[2]),
-          scalar_offset(request.wave.read32(request.instruction.sources[source::offset])),
-          has_offsets(request.instruction.field(12, 1) != 0), has_indices(request.instruction.field(13, 1) != 0) {}
-
-    bool swizzled() const { return words[1] >> 31 != 0; }
-    bool adds_lane_number() const { return (words[3] >> 23 & 1) != 0; }
-    std::uint32_t stride() const {
-        return (words[1] >> 16 & 0x3fff) | (adds_lane_number() ? (words[3] >> 15 & 15) << 14 : 0);
-    }
-
-    const std::uint32_t* words;
-    std::uint64_t base;
-    std::uint32_t records;
-    std::uint32_t scalar_offset;
-    bool has_offsets;
-    bool has_indices;
-};
 
 /// The lanes whose `bytes` end within a raw buffer. The ISA guides leave the scalar offset out of this check, but the
 /// hardware counts it, as AMD measured for rocjitsu (ROCm/rocm-systems, pull request 10928).
 CKIT_INLINE LaneMask in_range(const Buffer& buffer, const Lanes& offsets, LaneMask among, unsigned bytes) {
     const std::int64_t room = std::int64_t{buffer.records} - buffer.scalar_offset - bytes;
     const auto last = static_cast<std::uint32_t>(room);
-    std::uint32_t highest = 0;
-    for (unsigned lane = 0; lane < lane_count; ++lane) {
-        highest = std::max(highest, offsets[lane]);
-    }
-    if (room < 0 || highest <= last) {
+    if (room < 0 || highest_of(offsets) <= last) {
         return room < 0 ? 0 : among;
     }
     return lanes_where(among, [&](unsigned lane) { return offsets[lane] <= last; });
@@ -181,7 +154,7 @@ CKIT_INLINE LaneMask in_range(const Buffer& buffer, const Lanes& offsets, LaneMa
 }
 
 CKIT_INLINE void access_buffer(const Request& request) {
-    const Buffer buffer(request);
+    const Buffer buffer(request.wave, request.instruction);
     const std::uint32_t immediate = request.instruction.immediate;
     const Lanes* given = address_registers(request) + (buffer.has_indices ? 1 : 0);
     Lanes sums;
@@ -190,7 +163,7 @@ CKIT_INLINE void access_buffer(const Request& request) {
         given = &sums;
     }
     const Lanes& offsets = *given;
-    if (buffer.swizzled() || buffer.adds_lane_number() || (buffer.has_indices && buffer.stride() != 0)) {
+    if (buffer.is_structured()) {
         return access_structured(request, buffer, offsets);
     }
     const Transfer& transfer = *request.transfer;
@@ -279,6 +252,7 @@ void bind_buffer(Instruction& instruction, Binding& binding) {
     if (instruction.sources[source::base].count != 4) {
         instruction.execute = nullptr;
     }
+    add_shortcut(instruction);
 }
 
 /// The assembler's operands are [vdst], vaddr, [vdata], [saddr].
@@ -301,6 +275,7 @@ void bind_flat(Instruction& instruction, Binding& binding) {
                       instruction.category == Category::scratch ? with_lds<access_scratch, Space::scratch>
                                                                 : simd<with_lds<access_global, Space::global>>());
     }
+    add_shortcut(instruction);
 }
 
 struct Named {

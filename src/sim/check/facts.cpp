@@ -39,7 +39,7 @@ void set_types(Facts& facts) {
 RegisterSet::RegisterSet(const std::vector<Operand>& operands) {
     for (const Operand& operand : operands) {
         for (unsigned offset = 0; offset < operand.count; ++offset) {
-            set(place(operand) + offset, true);
+            set(register_number(operand) + offset, true);
         }
     }
 }

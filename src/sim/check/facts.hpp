@@ -10,14 +10,13 @@
 
 namespace ckit::sim::check {
 
-/// Vector registers, then scalar ones.
+/// By register_number.
 class RegisterSet {
 public:
-    static unsigned place(const Operand& operand) { return operand.value + (operand.is_scalar() ? vreg::count : 0); }
-
     RegisterSet() = default;
     explicit RegisterSet(const std::vector<Operand>& operands);
 
+    RegisterMask mask() const { return folded_; }
     bool has(unsigned place) const { return (words_[place / 64] >> (place % 64) & 1) != 0; }
 
     void set(unsigned place, bool member) {
@@ -46,8 +45,8 @@ public:
     }
 
 private:
-    std::uint64_t folded_ = 0; ///< has every bit that any word ever had, which settles most questions at once
-    std::array<std::uint64_t, (vreg::count + sreg::count + 63) / 64> words_{};
+    RegisterMask folded_ = 0; ///< has every bit that any word ever had, which settles most questions at once
+    std::array<std::uint64_t, (first_scalar_number + sreg::count + 63) / 64> words_{};
 };
 
 enum class FloatType : std::uint8_t { none, f16, bf16, f32, f64 };

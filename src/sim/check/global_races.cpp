@@ -61,10 +61,10 @@ bool GlobalRaces::is_ordered(Stamp stamp) const {
 }
 
 /// Whether the line holds nothing that this use could race with.
-bool GlobalRaces::is_clear(Shadow::Line& line, Shadow::Use use) const {
+bool GlobalRaces::is_clear(const Shadow& shadow, std::uint64_t line, Shadow::Use use) const {
     for (const Shadow::Use other : {Shadow::read, Shadow::atomic, Shadow::write}) {
-        const bool matters = other != use || use == Shadow::write;
-        if (matters && (is_rival({load(line.stamps[other])}, whole) || load(line.dwords_used[other]) == dispatch_)) {
+        const bool matters = (other != use || use == Shadow::write) && shadow.last_dispatch[other] == dispatch_;
+        if (matters && (is_rival({load(shadow.line_stamp(other, line))}, whole) || load(shadow.split_in(other, line)) == dispatch_)) {
             return false;
         }
     }
@@ -72,8 +72,7 @@ bool GlobalRaces::is_clear(Shadow::Line& line, Shadow::Use use) const {
 }
 
 GlobalRaces::Stamp GlobalRaces::find_rival(const Piece& piece, Shadow::Use use) const {
-    Shadow::Line& line = piece.line();
-    if (load(line.dwords_used[use]) == dispatch_) {
+    if (load(piece.shadow->split_in(use, piece.line())) == dispatch_) {
         const Stamp stamp{load(piece.shadow->dword_stamp(use, piece.dword))};
         if (is_rival(stamp, piece.bytes)) {
             return stamp;
@@ -82,7 +81,7 @@ GlobalRaces::Stamp GlobalRaces::find_rival(const Piece& piece, Shadow::Use use) 
             return {}; // it is later than the line's
         }
     }
-    const Stamp stamp{load(line.stamps[use])};
+    const Stamp stamp{load(piece.shadow->line_stamp(use, piece.line()))};
     return is_rival(stamp, piece.bytes) ? stamp : Stamp{};
 }
 
@@ -107,16 +106,19 @@ void GlobalRaces::take_run(const Facts& facts, const Run& run, Shadow::Use use) 
         shadow.last_dispatch[(use + 1) % 3] == dispatch_ || shadow.last_dispatch[(use + 2) % 3] == dispatch_;
     const bool may_race = has_other_uses || use == Shadow::write;
 
+    constexpr unsigned stamps_ahead = 32; // those of a later wave, if the kernel streams through memory
+    __builtin_prefetch(&shadow.line_stamp(use, run.offset / Shadow::line_bytes) + stamps_ahead);
+
     const std::uint64_t end = run.offset + run.size;
     for (std::uint64_t at = run.offset; at < end;) {
-        Shadow::Line& line = shadow.lines[at / Shadow::line_bytes];
-        if (at % Shadow::line_bytes == 0 && at + Shadow::line_bytes <= end && (!may_race || is_clear(line, use))) {
-            stamp(line.stamps[use], whole, use);
+        const std::uint64_t line = at / Shadow::line_bytes;
+        if (at % Shadow::line_bytes == 0 && at + Shadow::line_bytes <= end && (!may_race || is_clear(shadow, line, use))) {
+            stamp(shadow.line_stamp(use, line), whole, use);
             at += Shadow::line_bytes;
             continue;
         }
-        if (load(line.dwords_used[use]) != dispatch_) {
-            store(line.dwords_used[use], dispatch_);
+        if (load(shadow.split_in(use, line)) != dispatch_) {
+            store(shadow.split_in(use, line), dispatch_);
         }
         const unsigned size = std::min(4 - at % 4, end - at);
         const Piece piece{&shadow, at / 4, ((1U << size) - 1) << (at % 4)};
@@ -147,7 +149,7 @@ void GlobalRaces::look_for_rivals(const Facts& facts, const Piece& piece, Shadow
     check(facts, use, piece, rivals);
 }
 
-void GlobalRaces::stamp(std::uint64_t& cell, unsigned bytes, Shadow::Use use) {
+inline void GlobalRaces::stamp(std::uint64_t& cell, unsigned bytes, Shadow::Use use) {
     if (use == Shadow::write) {
         stores_.emplace_back(&cell, bytes);
         return;

@@ -63,7 +63,7 @@ private:
         std::uint64_t dword;
         unsigned bytes;
 
-        Shadow::Line& line() const { return shadow->lines[dword / (Shadow::line_bytes / 4)]; }
+        std::uint64_t line() const { return dword / (Shadow::line_bytes / 4); }
     };
 
     struct Store {
@@ -82,7 +82,7 @@ private:
     bool is_current(Stamp stamp) const { return stamp.workgroup() - order_.first_serial < workgroup_count_; }
     bool is_rival(Stamp stamp, unsigned bytes) const;
     bool is_ordered(Stamp stamp) const;
-    bool is_clear(Shadow::Line& line, Shadow::Use use) const;
+    bool is_clear(const Shadow& shadow, std::uint64_t line, Shadow::Use use) const;
     Stamp find_rival(const Piece& piece, Shadow::Use use) const;
 
     void take_run(const Facts& facts, const Run& run, Shadow::Use use);

@@ -52,7 +52,7 @@ bool keeps_address(const Code& loop, const Instruction& load) {
         }
         if (!instruction->has(loads) && !varying.meets(RegisterSet(registers_read(*instruction)))) {
             for (unsigned offset = 0; offset < instruction->result.count; ++offset) {
-                varying.set(RegisterSet::place(instruction->result) + offset, false);
+                varying.set(register_number(instruction->result) + offset, false);
             }
         }
     }

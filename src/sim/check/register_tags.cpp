@@ -64,13 +64,13 @@ void RegisterTags::set_scalar(unsigned place, ScalarTag tag) {
     if (tagged) {
         storage().scalar[place] = tag;
     }
-    tagged_.set(vreg::count + place, tagged);
-    uninitialized_.set(vreg::count + place, tag.bits_with(Taint::uninitialized) != 0);
+    tagged_.set(first_scalar_number + place, tagged);
+    uninitialized_.set(first_scalar_number + place, tag.bits_with(Taint::uninitialized) != 0);
 }
 
 void RegisterTags::clear(const Operand& operand, LaneMask lanes) {
     for (unsigned offset = 0; offset < operand.count; ++offset) {
-        const unsigned place = RegisterSet::place(operand) + offset;
+        const unsigned place = register_number(operand) + offset;
         if (operand.is_scalar() || lanes == all_lanes) {
             tagged_.set(place, false);
             uninitialized_.set(place, false);

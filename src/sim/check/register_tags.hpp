@@ -17,6 +17,7 @@ struct ScalarTag {
 
 class RegisterTags {
 public:
+    RegisterMask mask() const { return tagged_.mask(); }
     bool meets(const RegisterSet& registers) const { return tagged_.meets(registers); }
 
     bool has_uninitialized(const RegisterSet& registers) const { return uninitialized_.meets(registers); }
@@ -24,7 +25,7 @@ public:
     /// Null where no lane has a tag.
     const Lanes* vector(unsigned place) const { return tagged_.has(place) ? &storage_->vector[place] : nullptr; }
     ScalarTag scalar(unsigned place) const {
-        return tagged_.has(vreg::count + place) ? storage_->scalar[place] : ScalarTag{};
+        return tagged_.has(first_scalar_number + place) ? storage_->scalar[place] : ScalarTag{};
     }
 
     /// The other lanes keep their tags.

@@ -20,8 +20,8 @@ CKIT_INLINE void find_gaps(const Access& access, std::uint64_t& gaps) {
 
 bool is_one_run(const Access& access) {
     static const auto find = simd<find_gaps>();
-    std::uint64_t gaps = 1;
-    if (access.lanes == all_lanes) {
+    std::uint64_t gaps = access.consecutive ? 0 : 1;
+    if (!access.consecutive && access.lanes == all_lanes) {
         find(access, gaps);
     }
     return gaps == 0;
@@ -31,9 +31,9 @@ bool is_one_run(const Access& access) {
 
 Shadow::Shadow(const Allocation& allocation)
     : address(allocation.address), size(allocation.size), number(allocation.number), kind(allocation.kind),
-      all_written(kind != MemoryKind::device), tags(size), lines(size / line_bytes + 1), dwords(3 * (size / 4 + 1)) {
+      all_written(kind != MemoryKind::device), tags(size), line_stamps(3 * line_count()), split_lines(3 * line_count()), dwords(3 * (size / 4 + 1)) {
     tags.prefer_large_pages();
-    lines.prefer_large_pages();
+    line_stamps.prefer_large_pages();
 }
 
 Shadow* find_shadow(const ShadowList& shadows, std::uint64_t address) {
@@ -41,10 +41,16 @@ Shadow* find_shadow(const ShadowList& shadows, std::uint64_t address) {
     return next != shadows.begin() && next[-1]->holds(address) ? next[-1].get() : nullptr;
 }
 
-void find_runs(const ShadowList& shadows, const Access& access, std::vector<Run>& runs) {
+void find_runs(const ShadowList& shadows, const Access& access, Shadow*& guess, std::vector<Run>& runs) {
     runs.clear();
+    if (access.lanes == 0) {
+        return;
+    }
     const auto& addresses = *access.addresses;
-    Shadow* shadow = access.lanes != 0 ? find_shadow(shadows, addresses[std::countr_zero(access.lanes)]) : nullptr;
+    if (const std::uint64_t first = addresses[std::countr_zero(access.lanes)]; guess == nullptr || !guess->holds(first)) {
+        guess = find_shadow(shadows, first);
+    }
+    Shadow* shadow = guess;
     if (shadow != nullptr && is_one_run(access) && shadow->holds(addresses.back())) {
         runs.emplace_back(shadow, addresses[0] - shadow->address, lane_count * access.bytes, all_lanes);
         return;

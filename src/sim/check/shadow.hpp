@@ -25,11 +25,13 @@ struct Shadow {
 
     static constexpr unsigned line_bytes = 64;
 
-    struct Line {
-        std::array<std::uint64_t, 3> stamps;      ///< by use, of accesses that took the whole line
-        std::array<std::uint32_t, 3> dwords_used; ///< by use, the last dispatch that stamped one of its dwords
-    };
+    std::uint64_t line_count() const { return size / line_bytes + 1; }
 
+    /// Of the accesses that took a whole line.
+    std::uint64_t& line_stamp(Use use, std::uint64_t line) const { return line_stamps[use * line_count() + line]; }
+
+    /// The last dispatch that stamped one of the line's dwords.
+    std::uint32_t& split_in(Use use, std::uint64_t line) const { return split_lines[use * line_count() + line]; }
     std::uint64_t& dword_stamp(Use use, std::uint64_t dword) const { return dwords[use * (size / 4 + 1) + dword]; }
 
     std::uint64_t address;
@@ -43,7 +45,8 @@ struct Shadow {
     ZeroPages<Tag> tags;
 
     std::array<std::atomic<std::uint32_t>, 3> last_dispatch{}; ///< by use, counted from 1
-    ZeroPages<Line> lines;
+    ZeroPages<std::uint64_t> line_stamps;
+    ZeroPages<std::uint32_t> split_lines;
     ZeroPages<std::uint64_t> dwords;
 };
 
@@ -61,8 +64,9 @@ struct Run {
     LaneMask lanes = 0;
 };
 
-/// Replaces `runs` with those of a global access, without what lies in the runtime's own memory.
-void find_runs(const ShadowList& shadows, const Access& access, std::vector<Run>& runs);
+/// Replaces `runs` with those of a global access, without what lies in the runtime's own memory. `guess` is tried
+/// first, and becomes the shadow of the first lane.
+void find_runs(const ShadowList& shadows, const Access& access, Shadow*& guess, std::vector<Run>& runs);
 
 /// All members may be called from any thread.
 class Shadows {

@@ -25,6 +25,10 @@ public:
 
     void after(const Wave& wave, const Facts& facts);
 
+    RegisterMask mask(const Wave& wave) const {
+        return waves_[wave.number].registers.mask() | waves_[wave.number].division.mask();
+    }
+
     /// Comes first for each access. It is followed by `global` or by `local`.
     void check_address(const Wave& wave, const Facts& facts, const Access& access);
     void global(const Wave& wave, const Facts& facts, const Access& access, std::span<const Run> runs);

@@ -18,7 +18,7 @@ Queue queue_of(const Facts& facts) {
 /// The first register of the load's result that is in `used`.
 std::string first_register(const Operand& result, const RegisterSet& used) {
     unsigned offset = 0;
-    while (offset + 1 < result.count && !used.has(RegisterSet::place(result) + offset)) {
+    while (offset + 1 < result.count && !used.has(register_number(result) + offset)) {
         ++offset;
     }
     return register_name(result.kind, result.value + offset);
@@ -91,7 +91,10 @@ void Waits::count(const Wave& wave, const Facts& facts) {
     }
     if (instruction.result.present()) {
         const LaneMask lanes = instruction.result.is_vector() ? wave.exec() : all_lanes;
-        loads_.emplace_back(&facts, Ticket{queue, issued_[index(queue)]}, lanes);
+        Load& load = loads_.emplace_back();
+        load.facts = &facts;
+        load.ticket = {queue, issued_[index(queue)]};
+        load.lanes = lanes;
         pending_ |= facts.writes;
     }
 }

@@ -31,6 +31,8 @@ public:
         }
     }
 
+    RegisterMask mask() const { return pending_.mask(); }
+
     /// A flat load belongs to the queue of the memory that it turns out to reach.
     void access(const Facts& facts, const Access& access);
 

@@ -20,7 +20,7 @@ public:
     void before(const Wave& wave, const Instruction& instruction) override {
         const bool is_copy = wave.mode.indexes_registers() && instruction.category == Category::valu;
         facts_ = is_copy ? &indexed_.emplace(instruction) : &state_.facts.of(instruction);
-        ++steps_[wave.number];
+        steps_[wave.number] += instruction.integer_registers == 0 ? 1 : 0; // the others are not always seen
         waits_[wave.number].before(reporter_, wave, *facts_);
         values_.before(wave, *facts_);
         if (instruction.category == Category::barrier) {
@@ -39,7 +39,7 @@ public:
         barriers_.access(wave, facts, access);
         values_.check_address(wave, facts, access);
         if (access.space == Space::global) {
-            find_runs(*state_.shadows, access, runs_);
+            find_runs(*state_.shadows, access, last_shadows_[facts.site % last_shadows_.size()], runs_);
             global_races_.access(facts, access, runs_);
             values_.global(wave, facts, access, runs_);
         } else {
@@ -53,7 +53,7 @@ public:
         }
     }
 
-    void after(const Wave& wave, const Instruction& /*instruction*/) override {
+    RegisterMask after(const Wave& wave, const Instruction& /*instruction*/) override {
         lds_races_.after();
         global_races_.after(*facts_);
         values_.after(wave, *facts_);
@@ -61,6 +61,7 @@ public:
             global_races_.acquire();
             acquires_ = false;
         }
+        return waits_[wave.number].mask() | values_.mask(wave);
     }
 
     void barrier(const Workgroup& group) override {
@@ -95,6 +96,7 @@ private:
     LdsRaces lds_races_;
     GlobalRaces global_races_;
     Values values_;
+    std::array<Shadow*, 16> last_shadows_{}; ///< by site
 
     // Of the instruction that is executing.
     const Facts* facts_ = nullptr;

@@ -85,6 +85,7 @@ Instruction Decoder::decode(std::span<const std::uint8_t> code, Description& des
         Instruction instruction = blank;
         apply(*definition, instruction, {arch_, description});
         if (instruction.execute != nullptr) {
+            instruction.integer_registers = integer_registers(instruction);
             return instruction;
         }
     }

@@ -48,14 +48,14 @@ Unpack of_format() {
 
 #if CKIT_HAS_AVX2
 CKIT_AVX2 void unpack_halves(const Lanes* registers, unsigned count, Floats* items) {
-    const __m256i low_then_high =
-        _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15));
+    const __m128i low_then_high = _mm_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15);
     for (unsigned at = 0; at < count; ++at) {
         for (unsigned lane = 0; lane < lane_count; lane += 8) {
-            const __m256i pairs = _mm256_load_si256(reinterpret_cast<const __m256i*>(&registers[at][lane]));
-            const __m256i sorted = _mm256_permute4x64_epi64(_mm256_shuffle_epi8(pairs, low_then_high), 0b11'01'10'00);
-            _mm256_store_ps(&items[2 * at][lane], _mm256_cvtph_ps(_mm256_castsi256_si128(sorted)));
-            _mm256_store_ps(&items[2 * at + 1][lane], _mm256_cvtph_ps(_mm256_extracti128_si256(sorted, 1)));
+            const auto* const pairs = reinterpret_cast<const __m128i*>(&registers[at][lane]);
+            const __m128i first = _mm_shuffle_epi8(pairs[0], low_then_high);
+            const __m128i second = _mm_shuffle_epi8(pairs[1], low_then_high);
+            _mm256_store_ps(&items[2 * at][lane], _mm256_cvtph_ps(_mm_unpacklo_epi64(first, second)));
+            _mm256_store_ps(&items[2 * at + 1][lane], _mm256_cvtph_ps(_mm_unpackhi_epi64(first, second)));
         }
     }
 }

@@ -2,25 +2,52 @@
 
 #include "sim/fault.hpp"
 #include "sim/observer.hpp"
+#include "sim/simd.hpp"
+
+#include <utility>
 
 namespace ckit::sim {
 namespace {
 
 using State = Wave::State;
 
-void step_observed(Wave& wave, const Instruction& instruction) {
+CKIT_INLINE void step_plain(Wave& wave, const Instruction& instruction) {
+    instruction.execute(wave, instruction);
+}
+
+/// Returns whether the instruction runs now.
+[[gnu::noinline]] bool call_before(Wave& wave, const Instruction& instruction) {
     const bool stores_to_lds =
         instruction.category == Category::lds && instruction.has(stores) && !instruction.has(loads);
     if ((stores_to_lds || instruction.has(to_lds)) && wave.gives_way()) {
-        return;
+        return false;
     }
-    const auto observers = wave.group->observers;
-    for (const auto& observer : observers) {
+    for (const auto& observer : wave.group->observers) {
         observer->before(wave, instruction);
     }
-    instruction.execute(wave, instruction);
-    for (const auto& observer : observers) {
-        observer->after(wave, instruction);
+    return true;
+}
+
+[[gnu::noinline]] void call_after(Wave& wave, const Instruction& instruction) {
+    wave.watched = 0;
+    for (const auto& observer : wave.group->observers) {
+        wave.watched |= observer->after(wave, instruction);
+    }
+}
+
+CKIT_INLINE void step_observed(Wave& wave, const Instruction& instruction) {
+    if (call_before(wave, instruction)) {
+        instruction.execute(wave, instruction);
+        call_after(wave, instruction);
+    }
+}
+
+CKIT_INLINE void step_if_watched(Wave& wave, const Instruction& instruction) {
+    const RegisterMask mask = instruction.integer_registers;
+    if (mask != 0 && (mask & wave.watched) == 0) {
+        step_plain(wave, instruction);
+    } else {
+        step_observed(wave, instruction);
     }
 }
 
@@ -51,6 +78,24 @@ void step_modal(Wave& wave, const Instruction& instruction) {
     }
 }
 
+/// Whether the wave goes on to the instruction that follows.
+template <Handler step>
+CKIT_INLINE bool goes_on(Wave& wave, const Instruction* at) {
+    wave.next = at + 1;
+    step(wave, *at);
+    return opaque(wave.next) == at + 1 && wave.state == State::running;
+}
+
+/// Until the wave jumps or stops. One call for all instructions would be mispredicted most of the time, which costs as
+/// much as a handler, so there is a call for each of many in a row.
+template <Handler step, std::size_t... ahead>
+void run_straight(Wave& wave, std::index_sequence<ahead...> /*calls*/) {
+    const Instruction* at = wave.next;
+    while ((goes_on<step>(wave, at + ahead) && ...)) {
+        at += sizeof...(ahead);
+    }
+}
+
 void run(Wave& wave) {
     do {
         while (wave.state == State::modal) {
@@ -58,13 +103,11 @@ void run(Wave& wave) {
         }
         if (wave.observed) {
             while (wave.state == State::running) {
-                step_observed(wave, *wave.next++);
+                run_straight<step_if_watched>(wave, std::make_index_sequence<64>());
             }
         } else {
             while (wave.state == State::running) {
-                const Instruction& instruction = *wave.next++;
-                __builtin_prefetch((&instruction)[lookahead].detail);
-                instruction.execute(wave, instruction);
+                run_straight<step_plain>(wave, std::make_index_sequence<192>());
             }
         }
     } while (wave.state == State::modal);

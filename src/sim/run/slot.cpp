@@ -35,6 +35,7 @@ Slot::Slot(const Dispatch& dispatch, const WaveStart& start)
     scratch_.resize(waves_.size() * scratch_dwords);
 
     group_.dispatch = &dispatch;
+    group_.window = &window_;
     group_.lds = {reinterpret_cast<std::uint8_t*>(lds_.data()), dispatch.lds_bytes};
     group_.lds_allocated = lds_.size() * sizeof(Lanes);
     for (unsigned number = 0; number < waves_.size(); ++number) {
@@ -74,6 +75,7 @@ void Slot::begin(std::uint64_t workgroup_number, std::span<const std::shared_ptr
     group_.observers = observers_;
     for (Wave& wave : group_.waves) {
         wave.observed = std::ranges::any_of(observers_, &WorkgroupObserver::watches_instructions);
+        wave.watched = ~RegisterMask{0};
     }
 }
 

@@ -1,6 +1,7 @@
 // Room for one workgroup of a dispatch, used again for the next, and the turns in which its waves run.
 #pragma once
 
+#include "sim/access/window.hpp"
 #include "sim/fault.hpp"
 #include "sim/observer.hpp"
 #include "sim/run/start.hpp"
@@ -36,6 +37,7 @@ private:
     bool pass_barrier();
     bool repeats_a_state();
 
+    Window window_;
     const WaveStart& start_;
     Workgroup group_;
     std::vector<Wave> waves_;

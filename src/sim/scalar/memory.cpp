@@ -74,7 +74,8 @@ template <Through through, unsigned dwords>
 void load(Wave& wave, const Instruction& instruction) {
     const Location location = locate<through>(wave, instruction, dwords);
     note_if_poll(wave, instruction, location.address);
-    if (wave.observed || location.dwords_in_range != dwords || !is_allocated(wave, location.address, 4 * dwords)) {
+    const bool is_told = wave.observed && !wave.group->dispatch->own.holds(location.address);
+    if (is_told || location.dwords_in_range != dwords || !is_allocated(wave, location.address, 4 * dwords)) {
         return load_with_care(wave, instruction, location);
     }
     std::memcpy(&wave.scalar[instruction.result.value], reinterpret_cast<const void*>(location.address), 4 * dwords);

@@ -17,6 +17,18 @@ bool compare(T a, T b, Context context) {
     return (outcome & context.immediate) != 0;
 }
 
+/// The same with its condition fixed, which is one SIMD operation.
+template <typename T, u32 outcomes>
+bool holds(T a, T b) {
+    if constexpr (std::is_integral_v<T>) {
+        return std::array{false, a < b, a == b, a <= b, a > b, a != b, a >= b, true}[outcomes];
+    } else if constexpr ((outcomes & unordered) != 0) {
+        return !holds<T, 15 - outcomes>(a, b);
+    } else {
+        return std::array{false, a < b, a == b, a <= b, a > b, a < b || a > b, a >= b, a == a && b == b}[outcomes];
+    }
+}
+
 /// By dwords, which takes half the SIMD operations.
 template <typename T>
 bool compare64(T a, T b, Context context) {
@@ -61,18 +73,24 @@ void add_conditions(Rows& rows, std::span<const char* const> conditions, const s
     }
 }
 
+template <typename T, u32... outcomes>
+void add_hot_conditions(Rows& rows, std::span<const char* const> conditions, const std::string& type,
+                        std::integer_sequence<u32, outcomes...> /*all*/) {
+    (add_compare(rows, conditions[outcomes] + ("_" + type), hot<holds<T, outcomes>>()), ...);
+}
+
 } // namespace
 
 Rows compare_rows() {
     Rows rows;
     add_conditions(rows, integer_conditions, "u16", of<compare<u16>>());
     add_conditions(rows, integer_conditions, "i16", of<compare<i16>>());
-    add_conditions(rows, integer_conditions, "u32", hot<compare<u32>>());
-    add_conditions(rows, integer_conditions, "i32", hot<compare<i32>>());
+    add_hot_conditions<u32>(rows, integer_conditions, "u32", std::make_integer_sequence<u32, 8>());
+    add_hot_conditions<i32>(rows, integer_conditions, "i32", std::make_integer_sequence<u32, 8>());
     add_conditions(rows, integer_conditions, "u64", hot<compare64<u64>>());
     add_conditions(rows, integer_conditions, "i64", hot<compare64<i64>>());
     add_conditions(rows, float_conditions, "f16", of<compare<float>>().half());
-    add_conditions(rows, float_conditions, "f32", hot<compare<float>>());
+    add_hot_conditions<float>(rows, float_conditions, "f32", std::make_integer_sequence<u32, 16>());
     add_conditions(rows, float_conditions, "f64", of<compare<double>>());
     add_compare(rows, "class_f16", of<has_class<u16, 10>>().taking({{Kind::f16_bits}, {Kind::b32}}));
     add_compare(rows, "class_f32", hot<has_class<u32, 23>>());

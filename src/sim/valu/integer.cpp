@@ -80,6 +80,18 @@ u64 lshl_add_u64(u64 a, u32 shift, u64 c) {
     return join_dwords(low, high + (low < low_dword(c) ? 1 : 0));
 }
 
+u64 add_u64(u64 a, u32 /*shift*/, u64 c) {
+    return lshl_add_u64(a, 0, c);
+}
+
+/// The compiler also uses it as a plain sum, for which there is no other instruction.
+CKIT_INLINE bool address_sum(const Frame& frame) {
+    if (frame.sources[2] == &small_constants[negative_constants]) {
+        return in_usual_modes<add_u64>(frame);
+    }
+    return in_usual_modes<lshl_add_u64>(frame);
+}
+
 // With a carry out
 
 Flagged<u32> addc(u32 a, u32 b, bool carry) {
@@ -153,7 +165,7 @@ Rows integer_rows() {
         {"v_xad_u32", hot<xad>()},
         {"v_lshl_add_u32", hot<lshl_add>()},
         {"v_add_lshl_u32", hot<add_lshl>()},
-        {"v_lshl_add_u64", hot<lshl_add_u64>()},
+        {"v_lshl_add_u64", hot<lshl_add_u64, address_sum>()},
 
         {"v_add_co_u32", carry_out<addc, top>()},
         {"v_sub_co_u32", carry_out<subb, 0>()},

@@ -19,8 +19,7 @@ template <typename Function>
 CKIT_INLINE void transform(const Lanes& from, Lanes& to, Function function) {
     // A compiler that sees the two are one makes masked stores of a conditional change, and those are slow on AMD's
     // CPUs.
-    u32* out = to.data();
-    asm("" : "+r"(out));
+    u32* const out = opaque(to.data());
     CKIT_INDEPENDENT_LANES
     for (unsigned lane = 0; lane < lane_count; ++lane) {
         out[lane] = function(from[lane]);
@@ -48,13 +47,27 @@ CKIT_INLINE LaneMask gather_mask(const Lanes& flags) {
     return join_dwords(low, high);
 }
 
-/// A dword of an operand that has up to `dwords`: the register itself, or `spare` filled with a scalar.
+/// The integers that an instruction can have inline, from -16 to 64, each in all lanes.
+inline constexpr u32 negative_constants = 16;
+inline constexpr auto small_constants = [] {
+    std::array<Lanes, negative_constants + 65> constants{};
+    for (u32 at = 0; at < constants.size(); ++at) {
+        constants[at].fill(at - negative_constants);
+    }
+    return constants;
+}();
+
+/// A dword of an operand that has up to `dwords`: the register itself, a small constant, or `spare` filled.
 template <unsigned dwords = 2>
 CKIT_INLINE const Lanes& fetch(const Wave& wave, const Operand& operand, unsigned dword, Lanes& spare) {
     if (operand.is_vector()) {
         return wave.vector[operand.value + dword];
     }
-    spare.fill(dwords == 1 ? wave.read32(operand) : low_dword(wave.read64(operand) >> (32 * dword)));
+    const u32 value = dwords == 1 ? wave.read32(operand) : low_dword(wave.read64(operand) >> (32 * dword));
+    if (value + negative_constants < small_constants.size()) {
+        return small_constants[value + negative_constants];
+    }
+    spare.fill(value);
     return spare;
 }
 

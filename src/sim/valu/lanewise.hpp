@@ -13,6 +13,13 @@ using Body = bool (*)(const Frame&);
 
 namespace detail {
 
+/// Apart, so that the handlers stay small.
+CKIT_AVX2 [[gnu::noinline]] inline void merge_results(Lanes* to, const Lanes* from, unsigned dwords, LaneMask lanes) {
+    for (unsigned dword = 0; dword < dwords; ++dword) {
+        merge(to[dword], from[dword], lanes);
+    }
+}
+
 template <typename Result, typename... Parameters>
 auto indices_of(Result (*)(Parameters...)) -> std::index_sequence_for<Parameters...>;
 
@@ -67,15 +74,22 @@ public:
         const LaneMask exec = wave.exec();
         std::array<Lanes, Layout<Result>::dwords> results;
         for (unsigned dword = 0; dword < results.size(); ++dword) {
-            const bool in_place = dword < value_dwords && exec == all_lanes;
-            frame.results[dword] = in_place ? &wave.vector[instruction.result.value + dword] : &results[dword];
+            frame.results[dword] = &results[dword];
+        }
+        if (value_dwords != 0 && exec == all_lanes) [[likely]] {
+            for (unsigned dword = 0; dword != value_dwords; ++dword) {
+                frame.results[dword] = opaque(&wave.vector[instruction.result.value + dword]);
+            }
+        }
+        for (unsigned dword = 0; dword != value_dwords; ++dword) {
+            frame.results[dword] = opaque(frame.results[dword]);
         }
         if (!body(frame)) {
             staged_handler()(wave, instruction);
             return;
         }
-        for (unsigned dword = 0; exec != all_lanes && dword < value_dwords; ++dword) {
-            merge(wave.vector[instruction.result.value + dword], results[dword], exec);
+        if (value_dwords != 0 && exec != all_lanes) [[unlikely]] {
+            merge_results(&wave.vector[instruction.result.value], results.data(), value_dwords, exec);
         }
         if constexpr (gives_mask) {
             const Operand& mask = is_flagged<Result> ? instruction.second_result : instruction.result;
