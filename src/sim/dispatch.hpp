@@ -4,6 +4,7 @@
 #include "codeobj/kernel.hpp"
 #include "sim/memory.hpp"
 #include "sim/program.hpp"
+#include "sim/run/global_barrier.hpp"
 
 #include <functional>
 
@@ -43,6 +44,8 @@ public:
 
     /// Holds the kernel's arguments, its dispatch packet and its queue. It is not in `memory`.
     Allocation own;
+
+    mutable std::array<GlobalBarrier, 64> global_barriers;
 
     std::uint64_t workgroup_count() const { return std::uint64_t{workgroups[0]} * workgroups[1] * workgroups[2]; }
 

@@ -167,9 +167,9 @@ struct alignas(64) Instruction {
     std::array<Operand, 5> sources;
     Operand second_result; ///< a carry out, or the mask of v_div_scale
 
-    Handler general = nullptr; ///< where `execute` is a shortcut, what it leaves the other cases to
+    Handler general = nullptr;                     ///< where `execute` is a shortcut, what it leaves the other cases to
     const Instruction* next_narrow_load = nullptr; ///< to which a load of less than a dword may hand its Window
-    RegisterMask integer_registers = 0; ///< all that it reads and writes, if it only computes integers or moves bits
+    RegisterMask integer_registers = 0;   ///< all that it reads and writes, if it only computes integers or moves bits
     std::array<std::uint32_t, 4> words{}; ///< the encoding, which has the modifiers
 
     std::uint32_t address = 0; ///< in the code object, as CodeObject::frames_at takes it

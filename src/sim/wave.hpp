@@ -136,10 +136,11 @@ struct Wave {
     RegisterMask watched = 0; ///< by observers
 
     Workgroup* group = nullptr;
-    unsigned number = 0;           ///< in its workgroup; lane L is work-item 64 * number + L
-    std::span<Lanes> scratch;      ///< dword D of lane L is scratch[D][L]
-    std::array<Range, 4> ranges{}; ///< of the allocations that it used last
-    Poll last_poll;                ///< its last coherent load
+    unsigned number = 0;             ///< in its workgroup; lane L is work-item 64 * number + L
+    std::span<Lanes> scratch;        ///< dword D of lane L is scratch[D][L]
+    std::array<Range, 4> ranges{};   ///< of the allocations that it used last
+    Poll last_poll;                  ///< its last coherent load
+    std::uint64_t awaited_round = 0; ///< of a GlobalBarrier, while it waits there
 
     void resume() { state = mode.indexes_registers() || mode.skips_vector() ? State::modal : State::running; }
 

@@ -103,8 +103,8 @@ inline void note_if_poll(Wave& wave, const Instruction& instruction, std::uint64
     }
 }
 
-/// The first LDS store after a load waits until the other waves have caught up. On hardware they run almost in step, and
-/// CK's FMHA with dropout counts on their having read the old contents by then, with no barrier.
+/// The first LDS store after a load waits until the other waves have caught up. On hardware they run almost in step,
+/// and CK's FMHA with dropout counts on their having read the old contents by then, with no barrier.
 CKIT_INLINE bool is_put_off(Wave& wave, const Instruction& instruction) {
     if (instruction.has(loads)) {
         wave.gave_way = false;

@@ -65,6 +65,7 @@ Facts::Facts(const Instruction& decoded)
     compares = name.starts_with("s_cmp") || (name.starts_with("v_cmp") && instruction.extension != Extension::sdwa);
     accumulates = is_atomic() && (contains(name, "_add") || contains(name, "_sub") || contains(name, "_inc"));
     exchanges = is_atomic() && (contains(name, "_swap") || contains(name, "xchg"));
+    joins_grid = name == "ds_gws_barrier";
     writes_back = name == "buffer_wbl2";
 }
 

@@ -74,6 +74,7 @@ struct Facts {
     bool accumulates = false; ///< an atomic sum
     bool exchanges = false;   ///< an atomic whose new value does not depend on the old one
     bool writes_back = false; ///< the cache operation of a fence that releases
+    bool joins_grid = false;  ///< the barrier of all workgroups, which releases and then acquires
     std::uint16_t site = 0;   ///< a short name for an instruction that reaches global memory
 
     Instruction instruction;

@@ -64,7 +64,8 @@ bool GlobalRaces::is_ordered(Stamp stamp) const {
 bool GlobalRaces::is_clear(const Shadow& shadow, std::uint64_t line, Shadow::Use use) const {
     for (const Shadow::Use other : {Shadow::read, Shadow::atomic, Shadow::write}) {
         const bool matters = (other != use || use == Shadow::write) && shadow.last_dispatch[other] == dispatch_;
-        if (matters && (is_rival({load(shadow.line_stamp(other, line))}, whole) || load(shadow.split_in(other, line)) == dispatch_)) {
+        if (matters && (is_rival({load(shadow.line_stamp(other, line))}, whole) ||
+                        load(shadow.split_in(other, line)) == dispatch_)) {
             return false;
         }
     }
@@ -112,7 +113,8 @@ void GlobalRaces::take_run(const Facts& facts, const Run& run, Shadow::Use use) 
     const std::uint64_t end = run.offset + run.size;
     for (std::uint64_t at = run.offset; at < end;) {
         const std::uint64_t line = at / Shadow::line_bytes;
-        if (at % Shadow::line_bytes == 0 && at + Shadow::line_bytes <= end && (!may_race || is_clear(shadow, line, use))) {
+        if (at % Shadow::line_bytes == 0 && at + Shadow::line_bytes <= end &&
+            (!may_race || is_clear(shadow, line, use))) {
             stamp(shadow.line_stamp(use, line), whole, use);
             at += Shadow::line_bytes;
             continue;

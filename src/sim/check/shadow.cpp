@@ -31,7 +31,8 @@ bool is_one_run(const Access& access) {
 
 Shadow::Shadow(const Allocation& allocation)
     : address(allocation.address), size(allocation.size), number(allocation.number), kind(allocation.kind),
-      all_written(kind != MemoryKind::device), tags(size), line_stamps(3 * line_count()), split_lines(3 * line_count()), dwords(3 * (size / 4 + 1)) {
+      all_written(kind != MemoryKind::device), tags(size), line_stamps(3 * line_count()), split_lines(3 * line_count()),
+      dwords(3 * (size / 4 + 1)) {
     tags.prefer_large_pages();
     line_stamps.prefer_large_pages();
 }
@@ -47,7 +48,8 @@ void find_runs(const ShadowList& shadows, const Access& access, Shadow*& guess, 
         return;
     }
     const auto& addresses = *access.addresses;
-    if (const std::uint64_t first = addresses[std::countr_zero(access.lanes)]; guess == nullptr || !guess->holds(first)) {
+    if (const std::uint64_t first = addresses[std::countr_zero(access.lanes)];
+        guess == nullptr || !guess->holds(first)) {
         guess = find_shadow(shadows, first);
     }
     Shadow* shadow = guess;

@@ -25,9 +25,10 @@ public:
         values_.before(wave, *facts_);
         if (instruction.category == Category::barrier) {
             barriers_.arrive(wave, *facts_);
-        } else if (facts_->writes_back) {
+        } else if (facts_->writes_back || (facts_->joins_grid && wave.awaited_round == 0)) {
             global_races_.release();
         }
+        acquires_ = facts_->joins_grid;
     }
 
     void access(const Wave& wave, const Instruction& instruction, const Access& access) override {
@@ -59,7 +60,6 @@ public:
         values_.after(wave, *facts_);
         if (acquires_) {
             global_races_.acquire();
-            acquires_ = false;
         }
         return waits_[wave.number].mask() | values_.mask(wave);
     }

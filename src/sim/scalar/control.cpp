@@ -71,6 +71,23 @@ void sleep(Wave& wave, const Instruction& /*instruction*/) {
     wave.slice -= Wave::poll_cost;
 }
 
+/// The operand is the number of the other waves. One that must wait runs the instruction again in its next turn.
+void meet_other_workgroups(Wave& wave, const Instruction& instruction) {
+    auto& barriers = wave.group->dispatch->global_barriers;
+    GlobalBarrier& barrier = barriers[((wave.scalar[sreg::m0] >> 16) + instruction.field(0, 8)) % barriers.size()];
+    if (wave.awaited_round == 0) {
+        const Lanes& others = wave.vector[instruction.sources[0].value];
+        wave.awaited_round = barrier.arrive(std::uint64_t{others[std::countr_zero(wave.exec()) % lane_count]} + 1);
+    }
+    if (barrier.is_done(wave.awaited_round)) {
+        wave.awaited_round = 0;
+        return;
+    }
+    --wave.next;
+    wave.polled = true;
+    wave.state = Wave::State::yielded;
+}
+
 void trap(Wave& /*wave*/, const Instruction& instruction) {
     constexpr int debugger_trap = 3; // without a debugger the wave goes on
     if (instruction.immediate != debugger_trap) {
@@ -198,6 +215,7 @@ void add_jumps(InstructionSet& set) {
 
 void add_modes(InstructionSet& set) {
     set.add("s_getreg_b32", {get_register, Category::salu});
+    set.add("ds_gws_barrier", {meet_other_workgroups, Category::lds, 0, {}, reads_m0});
     set.add("s_setreg_b32", {set_register, Category::salu, 0});
     set.add("s_setreg_imm32_b32", {set_register, Category::salu, 0});
     set.add("s_setvskip", {set_vector_skip, Category::salu, 0});

@@ -21,11 +21,11 @@ bool compare(T a, T b, Context context) {
 template <typename T, u32 outcomes>
 bool holds(T a, T b) {
     if constexpr (std::is_integral_v<T>) {
-        return std::array{false, a < b, a == b, a <= b, a > b, a != b, a >= b, true}[outcomes];
+        return std::array{false, a<b, a == b, a <= b, a> b, a != b, a >= b, true}[outcomes];
     } else if constexpr ((outcomes & unordered) != 0) {
         return !holds<T, 15 - outcomes>(a, b);
     } else {
-        return std::array{false, a < b, a == b, a <= b, a > b, a < b || a > b, a >= b, a == a && b == b}[outcomes];
+        return std::array{false, a<b, a == b, a <= b, a> b, a < b || a > b, a >= b, a == a && b == b}[outcomes];
     }
 }
 

@@ -116,6 +116,61 @@ TEST(Transfers, ExtendAndPlaceNarrowValues) {
     EXPECT_EQ(memory[1], 0x8100U);
 }
 
+// Narrow loads in a row share one gather, whose bytes must be the right ones and never old.
+TEST(Transfers, ReadRowsAnElementAtATime) {
+    std::mt19937 random(7);
+    for (int round = 0; round < 200; ++round) {
+        Machine machine;
+        std::vector<std::uint8_t> expected = random_bytes(64 * 48 + random() % 4);
+        machine.upload(0, expected);
+        machine.s(2) = expected.size();
+        machine.v(0) = times(48);
+        machine.v(1) = times(round % 2 == 0 ? 48 : 47);
+        machine.v(2) = lanes_of([&](unsigned) { return random(); });
+        std::string assembly;
+        std::vector<Lanes> loaded;
+        while (loaded.size() < 12) {
+            const unsigned address = random() % 8 == 0 ? 1 : 0;
+            const unsigned offset = 22 + random() % 25;
+            const auto place = [&](unsigned lane) { return machine.v(address)[lane] + offset; };
+            if (random() % 6 == 0) {
+                assembly += fmt::format("global_store_byte v{}, v2, s[0:1] offset:{}\n", address, offset);
+                for_each_lane(all_lanes, [&](unsigned lane) { expected[place(lane)] = machine.v(2)[lane]; });
+                continue;
+            }
+            const bool is_short = random() % 2 == 0;
+            assembly += fmt::format("buffer_load_{} v{}, v{}, s[0:3], 0 offen offset:{}\n",
+                                    is_short ? "ushort" : "ubyte", 10 + loaded.size(), address, offset);
+            loaded.push_back(lanes_of([&](unsigned lane) {
+                return expected[place(lane)] | (is_short ? expected[place(lane) + 1] << 8 : 0);
+            }));
+        }
+        machine.run(assembly);
+        ASSERT_TRUE(std::ranges::equal(loaded, std::span(machine.vector).subspan(10, loaded.size()))) << assembly;
+    }
+}
+
+TEST(Transfers, ReadARowAnewInEachTurnOfALoop) {
+    Machine machine;
+    machine.upload(0, std::vector<std::uint8_t>(64 * 32, 1));
+    machine.v(0) = times(32);
+    machine.v(1).fill(9);
+    // The second time round, the first load has too few lanes to renew what the second would take from it.
+    machine.run(R"(
+        s_mov_b64 s[4:5], -1
+ again: s_mov_b64 exec, s[4:5]
+        global_load_ubyte v2, v0, s[0:1]
+        s_mov_b64 exec, s[6:7]
+        global_load_ubyte v3, v0, s[0:1] offset:1
+        s_mov_b64 exec, -1
+        global_store_byte v0, v1, s[0:1] offset:1
+        s_mov_b64 s[6:7], -1
+        s_and_b64 s[8:9], s[4:5], 2
+        s_mov_b64 s[4:5], 1
+        s_cbranch_scc1 again)");
+    EXPECT_EQ(machine.v(3), machine.v(1));
+}
+
 TEST(Buffers, CheckEachDwordAndCountTheScalarOffset) {
     Machine machine;
     const auto memory = machine.upload(0, counting(11));

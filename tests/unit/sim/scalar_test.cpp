@@ -139,13 +139,13 @@ report::Fault fault_of(const std::string& assembly) {
 TEST(Faults, NameTheirKindAndInstruction) {
     EXPECT_EQ(fault_of("s_trap 2").kind, "trap");
     EXPECT_EQ(fault_of(".long 0xffffffff").kind, "code-object");
-    EXPECT_THAT(fault_of("ds_gws_barrier v0 gds").message,
-                HasSubstr("the instruction ds_gws_barrier is not implemented"));
+    EXPECT_THAT(fault_of("ds_gws_sema_br v0 gds").message,
+                HasSubstr("the instruction ds_gws_sema_br is not implemented"));
     EXPECT_THAT(fault_of("s_mov_b32 s0, src_execz").message, HasSubstr("this form of s_mov_b32 is not implemented"));
     EXPECT_THAT(fault_of("s_load_dword s0, s[0:1], 8").message, HasSubstr("null pointer"));
     EXPECT_THAT(fault_of("s_mov_b64 s[0:1], 0x1000\n s_setpc_b64 s[0:1]").message, HasSubstr("no code"));
     EXPECT_THAT(fault_of("s_branch 1\n s_endpgm\n s_branch 100").message, HasSubstr("at `s_branch 100`"));
-    EXPECT_EQ(fault_of("s_branch over\n ds_gws_barrier v0 gds\n over:").kind, "");
+    EXPECT_EQ(fault_of("s_branch over\n ds_gws_sema_br v0 gds\n over:").kind, "");
 }
 
 // Under the sanitizers, this also shows that no operand reaches outside the wave's own state.

@@ -95,6 +95,27 @@ TEST(Scheduler, RunsWorkgroupsThatWaitForEachOther) {
     }
 }
 
+TEST(Scheduler, HoldsWorkgroupsAtTheGlobalBarrier) {
+    for (const unsigned threads : {1, 3}) {
+        Machine machine(gpu::Arch::gfx90a, threads);
+        machine.upload<unsigned>(0, {0});
+        machine.workgroups = 20;
+        machine.v(2).fill(machine.workgroups - 1);
+        machine.run(R"(
+            s_mov_b64 exec, 1
+            v_mov_b32 v1, 1
+            global_atomic_add v0, v1, s[0:1]
+            ds_gws_barrier v2 gds
+            global_load_dword v3, v0, s[0:1]
+            ds_gws_barrier v2 gds
+            global_atomic_add v0, v1, s[0:1]
+            ds_gws_barrier v2 gds
+            global_load_dword v4, v0, s[0:1])");
+        EXPECT_EQ(machine.v(3)[0], 20U);
+        EXPECT_EQ(machine.v(4)[0], 40U);
+    }
+}
+
 TEST(Scheduler, ReportsADeadlockAtTheLoadThatIsPolled) {
     Machine machine(gpu::Arch::gfx942, 2);
     machine.upload<unsigned>(0, {0});
