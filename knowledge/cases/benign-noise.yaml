@@ -39,6 +39,7 @@ cases:
       - 'ai_candidate_selection\.cpp.*(Could not open metadata file|Failed to construct CandidateSelectionModel)'
       - 'Failed to (resolve|find) include |Total number of unsupported CUDA function calls'  # PyTorch's hipify
       - 'is not supported\. ignoring the '  # CK's attention example
+    unless: &traceback 'Traceback \(most recent|most recent call first'
     cause: These report a default or a setting. An untuned shape runs correctly, if not at its best speed.
     fix: Nothing needs doing.
     sources:
@@ -79,6 +80,7 @@ cases:
     strength: harmless
     symptom: the compiler warned, and went on
     evidence: '\S: warning: |warning: (loop not unrolled|.*failed to meet occupancy target)|\d warnings? generated'
+    unless: *traceback
     cause: CK's templates set off many warnings, and each is repeated for every GPU target.
     fix: Nothing needs doing.
     sources: https://github.com/alpaka-group/mallocMC/issues/305
@@ -93,7 +95,7 @@ cases:
       - '\b(User|Future|Deprecation)Warning: |^\[W\d* [^\]]*\] Warning'
       - '(?i)\b(falling|falls?) back to\b|\bfallback to\b'
       - '(?i)partially supported|will be (ignored|disabled)|is deprecated|is (still )?experimental|sub-?optimal|performance may|using (the )?default'
-    unless: 'Traceback \(most recent|most recent call first'
+    unless: *traceback
     cause: A missing tuning database or an optional part costs speed at most.
     fix: Nothing needs doing for these lines. If the program failed, the reason is not in them.
     sources:

@@ -81,7 +81,7 @@ cases:
     with: 'CMake Error at .*\(message\)'
     cause: ROCm or another package is not where the project looks for it.
     fix: Install what the message names, and configure a new build folder with ROCM_PATH and CMAKE_PREFIX_PATH set.
-    sources: https://github.com/ROCm/hipFFT/issues/37
+    sources: https://github.com/ROCm/hip/issues/3570
     example: |
       CMake Error at CMakeLists.txt:40 (message):
         HIP not found
@@ -111,3 +111,13 @@ cases:
     example: |
       -- Could NOT find composable_kernel (missing: composable_kernel_DIR)
       -- Configuring incomplete, errors occurred!
+
+  - name: generated-sources-listed-twice
+    category: cmake-package
+    strength: certain
+    symptom: ninja finds two rules for one generated source
+    evidence: 'ninja: error: .*multiple rules generate \S*(fmha|layernorm2d)_\w+\.cpp'
+    cause: CK's generator appends to its list of sources, so a second run of CMake lists each one twice.
+    fix: Delete the files *blob_list.txt in the build folder and run CMake again; `ckit configure` does both.
+    sources: https://github.com/ROCm/composable_kernel/blob/8e22e1ae3/example/ck_tile/01_fmha/codegen/ops/fmha_fwd.py
+    example: "ninja: error: build.ninja:79802: multiple rules generate example/ck_tile/01_fmha/fmha_fwd_d32_fp16.cpp"

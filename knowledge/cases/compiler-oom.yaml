@@ -46,7 +46,8 @@ cases:
       - 'OOMKilled(\W+true|\s|$)|ResourceExhausted|did not complete successfully: cannot allocate memory'  # Docker
       - 'oom.kill|: Out Of Memory|OUT_OF_MEMORY|Exceeded job memory limit'  # Slurm
       - 'std::bad_alloc|\[Errno 12\] Cannot allocate memory|fork: Cannot allocate memory|paging file is too small'
-    with: 'Building (CXX|HIP|CUDA) object|Linking (CXX|HIP)|hipcc|clang|ninja|[Bb]uilding wheel|\bg?make(\[\d+\]:|:| -j)|start build|setup\.py|pip3? (install|wheel)|cmake --build'
+      - 'returned non-zero exit status (9|137)\b'  # Python's subprocess
+    with: '^ *\[\d+/\d+\] |(Building|Linking) (CXX|HIP|CUDA)|hipcc|clang|nvcc|ninja|\bg?make(\[\d+\]:|:| -j)|cmake\W+--build|[Bb]uilding (wheel|editable)|compiling objects|start build|setup\.py|pip3? (install|wheel)'
     unless: 'finish build \[|Avg (prompt|generation) throughput'  # the build was over
     cause: Status 137 is SIGKILL, which in a CK build nearly always comes from the kernel's out-of-memory killer.
     fix: Confirm it with `dmesg`, then build with fewer jobs (-j, MAX_JOBS) or give the container more memory.

@@ -47,7 +47,7 @@ cases:
       - '(?i)(timeout|timed out).*(baton|file.?lock|lock_module|build lock|(acquir|wait)\w* .*\block\b)'
       - '(?i)\b(leftover|left-over|stale|orphaned) (jit |build )?lock|extension.s lock file|file lock .* could not be acquired'
       - '(?i)lock file (already )?exists|wait(ed|ing) (on|for) (the )?(build |file |jit )?lock'
-      - '(FileNotFound|FileExists|Permission|OS)Error.*/(lock_\w+|build/lock|torch_extensions/\S+/lock)\b'
+      - '(FileNotFound|FileExists|Permission|OS)[Ee]rror.*/(lock_\w+|build/lock|torch_extensions/\S+/lock)\b'
     unless: 'broke stale lock'
     cause: The lock is a plain file, which stays behind when its holder is killed.
     fix: If no compiler is running, delete the lock files in aiter/jit/build or ~/.cache/torch_extensions.

@@ -9,6 +9,7 @@ cases:
       - 'relocation truncated to fit|relocation overflow|failed to convert GOTPCREL relocation'  # GNU ld, gold
       - 'PC.(relative )?offset (is too large|overflow)|\.eh_frame_hdr entry overflow|overflow in PLT entry'
       - '(ld|lld|link)\S*: error: (output file too large|image size .* exceeds maximum|relocation out of range)|LNK1248'
+      - 'Stub is too far away'
     cause: >
       The kernels for all GPU targets are embedded in one file, which has outgrown the 2 GiB that a 32-bit relocation
       reaches. A Debug build gets there with one target.

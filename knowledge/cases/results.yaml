@@ -11,7 +11,7 @@ cases:
       - '(?i)((\b|(has|is|any|num|n|out|contains)_?)nans?|nan_?count)(\(\))?(\.any\(\)| in \w+)?\W? *[:=?] ?(tensor\()?(true|[1-9])'
       - '(?i)\b(all_?|is_?)?finite ?[:=] ?false|non.?finite (number|value)s? (found|detected|in)|\b[1-9]\d* nans\b'
     errors: &nan_errors
-      - '(?i)\bnans?\b *([^:=? ]|$)|isnan[( ]|isfinite[( ]|non.?finite|not finite'
+      - '(?i)(^|[^\w/.])nans?\b *([^:=?/ ]|$)|isnan[( ]|isfinite[( ]|non.?finite|not finite'
     with: '(?i)fmha|flash.?att|\bmha|attention|seqlen'
     cause: >
       A row with no keys (an empty sequence, or one that is wholly masked) gives exp(-inf - -inf), or a pipeline that
@@ -124,3 +124,19 @@ cases:
       - https://github.com/ROCm/flash-attention/issues/120
       - https://github.com/ROCm/aiter/issues/455
     example: "AssertionError: Tensor-likes are not close!"
+
+  - name: large-difference-printed
+    category: wrong-results
+    strength: weak
+    symptom: a script prints a large difference from its reference
+    evidence:
+      - '(?i)\b(max|mean|median|rel|abs)\w*[ _]?(abs\w*[ _]|rel\w*[ _])?(diff|err|delta)\w* ?[:=] *(tensor\()?(0\.[1-9]|[1-9]\d*(\.\d*)?(e\+\d+|e-0?1)?([^\de.]|$))'
+      - '(?i)\bcos(ine)?([ _]?sim\w*)? ?[:=] *(-0\.|0\.[0-8])'
+      - '^Accuracy: 0\.0\d*$'  # SGLang's GSM8K run
+    unless: 'Average error: '  # CK Tile prints its largest error when it passes, too
+    cause: The log does not give the tolerance, but a difference of this size is rarely rounding.
+    fix: Find the smallest shape that differs, compare with another back end, and run it under `ckit check`.
+    sources:
+      - https://github.com/ROCm/pytorch/issues/3230
+      - https://github.com/sgl-project/sglang/issues/12819
+    example: "M=64 max_abs_diff=2.75"

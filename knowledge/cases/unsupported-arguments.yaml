@@ -88,7 +88,7 @@ cases:
   - name: head-too-large
     category: unsupported-arguments
     symptom: the head size is more than the kernels cover
-    errors:
+    evidence:
       - '(?i)only supports? head.?(dim|size)\w* (at most|up to|<=)|not support head.?(dim|size)'
       - '(?i)head.?(dim|size)\w* ((should|must) be|that is) (a multiple|divisible)'
     cause: CK's attention has tiles for head sizes up to 256 that are multiples of 8; older ports stop at 128.
@@ -110,7 +110,7 @@ cases:
     errors:
       # a refusal, and after or before it something that a kernel is compiled for
       - '(?i)(unsupported|(not|n.t) (\w+ )?(support|implement)|only support|supports only).*((\b|_)(d?types?|shapes?|layouts?|dims?|dimensions?|sizes?|n?heads?|gqa|top_?k|dropout|bias|mask|activation|scal(e|es|ing)|block_m|kernel|split_?k|strides?|contiguous|window|[MNK] value)(\b|_)|(bf|fp|float|int)(4|8|16|32)|headdim|hdim|quant_?type)'
-      - '(?i)((\b|_)(d?types?|shapes?|layouts?|dims?|dimensions?|sizes?|n?heads?|gqa|top_?k|dropout|bias|mask|activation|[MNK]=\d+)(\b|_)|headdim|hdim).*((not|un) ?(\w+ )?supported|not support|not implemented)'
+      - '(?i)((\b|_)(d?types?|shapes?|layouts?|dims?|dimensions?|sizes?|n?heads?|gqa|top_?k|dropout|bias|mask|activation|[MNK]=\d+)(\b|_)|(bf|fp|float|int)(4|8|16|32)|headdim|hdim|causal|alibi|softcap).*((not|un) ?(\w+ )?supported|not support|not implemented)'
       - '(?i)\bno (\w+ ){0,3}(kernel|instance|solver|solution|algorithm|variant)s? (\w+ )?(for|found|available|support|registered|match)'
       - '(?i)(cannot|could not|can.t|unable to|failed to) (find|get) (\w+ ){0,3}(kernel|instance|solution|algorithm)|kernel (\w+ ){0,2}not found|heuristic dispatch|lookup table'
       - '(?i)(must|should|needs? to) be (divisible by|an? (\w+ )?multiple of|aligned)|not (a multiple of|divisible by)|\w % \w+ [=!]= 0'

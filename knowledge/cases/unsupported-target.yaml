@@ -61,7 +61,7 @@ cases:
       - '(No such file|not found).*/hsa/gfx\d|Cannot read .*TensileLibrary.*for GPU arch|Unsupported HSA device'
       - '\[AITER\] .*hipModuleLoad.*\(file not found\)'  # aiter has assembly kernels for some GPUs only
     errors:
-      - '(KeyError:|undeclared identifier) \Wgfx\d'
+      - '(Key[Ee]rror:|undeclared identifier) \Wgfx\d'
       - '(?i)\b(unknown|unsupported|invalid|unrecognized|not (a )?supported) ((amd|gpu|gfx|hip|rocm|device|cuda) ?)+(arch|target|\W*gfx|$)'
       - '(?i)\b(unknown|unsupported|invalid) (arch\w*|target|device|processor)\W+gfx\d'
       - '(?i)\b(gfx\d\w+|(gpu|device) arch\w*)\W* (\(.*\) )?(is |are )?(currently )?(not (\w+ )?|un)supported'

@@ -40,7 +40,7 @@ cases:
       - 'no member named \W\w+\W in \W(hipDeviceProp_t|hipPointerAttribute_t)|\WhipDeviceProp_t\W.* has no member'
       - 'error: (no (member|type) named \W\w+\W in namespace|\S+ is not a member of) \W+(at|c10|torch|rocprim|hipcub|thrust)\b'
       - 'error: .*(arguments to function call|cannot initialize a parameter).*__builtin_amdgcn|Intrinsic has incorrect (return|argument) type'
-      - 'cannot find ROCm device library for ABI|(AttributeError: module|cannot import name \S+ from) \W(torch|triton)\b'
+      - 'cannot find ROCm device library for ABI|(Attribute[Ee]rror: module|cannot import name \S+ from) \W(torch|triton)\b'
     errors:
       - '(?i)\b(requires?|needs?|only supported (on|with)) (at least )?(ROCm|HIP|PyTorch|torch|triton|flydsl|aiter) ?(version )?(>=? ?)?v?\d'
     cause: The code was written for another release of ROCm or PyTorch than the installed one.
@@ -140,7 +140,7 @@ cases:
     strength: weak
     symptom: a library lacks a symbol that was there when it was built
     evidence:
-      - '(ImportError|OSError|symbol lookup error|\.so\S*:).*undefined symbol'
+      - '((Import|OS)[Ee]rror|symbol lookup error|\.so\S*:).*undefined symbol'
       - '(?i)(compiled|built) (with|against|for) (a )?(different|incompatible)|(ABI|ROCm version|HIP version) mismatch'
     errors: 'operator \w+::\w+ does not exist|(dtype|type) size changed, may indicate binary incompatibility'
     cause: It is loaded with other versions of its dependencies than it was built with.

@@ -221,7 +221,7 @@ std::vector<Diagnosis> CaseMatcher::diagnoses() const {
     }
     if (diagnoses.empty()) {
         diagnoses.push_back(unknown("no line of this log reports a failure",
-                                    "check that the log holds standard error too: run the command with 2>&1"));
+                                    "if the command did fail, check that the log holds standard error too (2>&1)"));
     }
     return diagnoses;
 }

@@ -13,6 +13,7 @@ namespace {
 constexpr std::size_t error_limit = 3;
 constexpr std::size_t parameter_limit = 16;
 constexpr std::size_t text_limit = 400;
+constexpr std::size_t path_limit = 4096;
 constexpr int step_limit = 200;
 constexpr std::size_t instantiation_limit = 64 << 10; // of those that are held until their error comes
 constexpr std::uintmax_t header_limit = 2 << 20;
@@ -21,6 +22,10 @@ constexpr std::string_view location = R"((?P<file>(?:[A-Za-z]:)?[^\s:]+):(?P<lin
 
 std::string at_location(std::string_view rest) {
     return std::string(location) + std::string(rest);
+}
+
+std::string at_include() {
+    return "In file included from " + at_location("");
 }
 
 bool is_library(const std::string& file) {
@@ -77,7 +82,7 @@ void set_message(CompilerError& error, const std::string& message) {
 } // namespace
 
 CompilerErrors::CompilerErrors(Scanner& scanner) {
-    scanner.on("In file included from " + at_location(""), [this](const Match& match) { on_include(match); });
+    scanner.on(at_include(), [this](const Match& match) { on_include(match); });
     scanner.on(at_location(" (?:fatal )?error: "), [this](const Match& match) { on_error(match); });
     scanner.on(R"(:\d+: warning: )", [this](const Match&) { on_warning(); });
     scanner.on(at_location(" note: (?:in instantiation of|while substituting|in call to) "),
@@ -92,13 +97,20 @@ CompilerErrors::CompilerErrors(Scanner& scanner) {
 }
 
 void CompilerErrors::on_include(const Match& match) {
-    if (errors_.size() == error_limit) {
-        return;
+    if (includes_.size() == step_limit) {
+        includes_.clear(); // not one chain, then
     }
-    Captures at = match.captures();
-    if (!is_library(at["file"])) {
-        including_ = at["file"] + ":" + at["line"];
+    includes_.emplace_back(match.text.substr(0, path_limit));
+}
+
+std::string CompilerErrors::users_include() const {
+    static const RE2 include(at_include(), pattern_options());
+    for (auto step = includes_.rbegin(); step != includes_.rend(); ++step) {
+        if (std::string file, line; RE2::PartialMatch(*step, include, &file, &line) && !is_library(file)) {
+            return file + ":" + line;
+        }
     }
+    return {};
 }
 
 void CompilerErrors::on_error(const Match& match) {
@@ -114,8 +126,8 @@ void CompilerErrors::on_error(const Match& match) {
     CompilerError error{.location = at["file"] + ":" + at["line"]};
     set_message(error, message);
     const bool own = !is_library(at["file"]);
-    error.user_location = own ? error.location : including_;
-    including_.clear();
+    error.user_location = own ? error.location : users_include();
+    includes_.clear();
 
     const auto earlier = std::ranges::find_if(errors_, [&](const CompilerError& other) {
         return other.location == error.location && other.message == error.message;
@@ -138,7 +150,7 @@ void CompilerErrors::on_error(const Match& match) {
 // The notes after a warning are its own, unless an instantiation chain is still on its way to the user's code: then
 // the warning comes from another job of a parallel build.
 void CompilerErrors::on_warning() {
-    including_.clear();
+    includes_.clear();
     gcc_steps_.clear();
     const bool in_chain =
         open_ && errors_.back().user_code.empty() && (open_->steps > 0 || !errors_.back().assertion.empty());

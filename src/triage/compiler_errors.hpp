@@ -39,6 +39,7 @@ private:
     };
 
     void on_include(const Match& match);
+    std::string users_include() const;
     void on_error(const Match& match);
     void on_warning();
     void on_instantiation(const Match& match);
@@ -51,7 +52,7 @@ private:
 
     std::vector<CompilerError> errors_;
     std::uint64_t count_ = 0;
-    std::string including_; ///< the user's line in the chain of includes before the next message
+    Strings includes_; ///< the chain of includes before the next message, which is mostly a warning that nobody needs
     std::optional<Open> open_;
     std::vector<Step> gcc_steps_; ///< before the next error; the last one has no place yet
 };

@@ -16,8 +16,8 @@ std::string error_pattern() {
         R"(\b(?:ERROR|FATAL)\b|\b[Ff]atal(?::| Python)|\[CK_TILE_ERROR\])",    // loggers
         R"(\[AITER\] \S+:\d|HIP (?:runtime )?error|\bhipError[A-Z]|\bwrong!)", // aiter, HIP, CK
         R"(terminate called|what\(\):|C\+\+ exception|Assertion .* failed|: Failure$)",
-        R"(\bFAIL(?:ED)?\b|\bfailed!|\*\*\* ?(?:\[|Failed|Timeout)|\b[Ff]ail(?:ed)? to |undefined reference)",
-        R"(Segmentation fault|core dumped|\bAborted\b|\bKilled\b|Bus error|Illegal instruction|GPU [Hh]ang)",
+        R"(\bFAIL(?:ED)?\b|\bfailed(?:!| (?:build|jit|with|in|for|after)\b)|[a-z] failed[.:]?$|\*\*\* ?(?:\[|Failed|Timeout)|\b[Ff]ail(?:ed)? to |undefined reference)",
+        R"(Segmentation fault|core dumped|\bAborted\b|\bKilled\b|Bus error|Illegal instruction|Memory access fault|GPU [Hh]ang)",
         R"((?:[Bb]uild|[Cc]ommand|[Cc]ompilation) failed|exit(?:ed with)? (?:code|status):? -?[1-9])",
     });
 }
