@@ -1,10 +1,10 @@
 #include "codeobj/disassembler.hpp"
 
+#include "codeobj/amdgpu.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
 #include <fmt/format.h>
-#include <llvm/Config/llvm-config.h>
 #include <llvm/MC/MCAsmBackend.h>
 #include <llvm/MC/MCAsmInfo.h>
 #include <llvm/MC/MCCodeEmitter.h>
@@ -21,39 +21,14 @@
 #include <llvm/MC/MCStreamer.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/MCTargetOptions.h>
-#include <llvm/MC/TargetRegistry.h>
 #include <llvm/Object/ObjectFile.h>
 #include <llvm/Support/SourceMgr.h>
-#include <llvm/Support/TargetSelect.h>
 #include <llvm/TargetParser/TargetParser.h>
 
 #include <cstring>
 
 namespace ckit::codeobj {
 namespace {
-
-constexpr const char* triple_name = "amdgcn-amd-amdhsa";
-
-// LLVM 22 takes a Triple where earlier releases take its name.
-auto triple_argument() {
-#if LLVM_VERSION_MAJOR >= 22
-    return llvm::Triple(triple_name);
-#else
-    return llvm::StringRef(triple_name);
-#endif
-}
-
-const llvm::Target& amdgpu() {
-    static const llvm::Target* const target = [] {
-        LLVMInitializeAMDGPUTargetInfo();
-        LLVMInitializeAMDGPUTargetMC();
-        LLVMInitializeAMDGPUDisassembler();
-        LLVMInitializeAMDGPUAsmParser();
-        std::string unused;
-        return llvm::TargetRegistry::lookupTarget(triple_argument(), unused);
-    }();
-    return *target;
-}
 
 std::vector<std::uint8_t> text_section(llvm::StringRef elf) {
     const auto object = llvm::cantFail(llvm::object::ObjectFile::createObjectFile({elf, "assembly"}));

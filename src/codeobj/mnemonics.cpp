@@ -1,17 +1,15 @@
 #include "codeobj/mnemonics.hpp"
 
+#include "codeobj/amdgpu.hpp"
 #include "codeobj/disassembler.hpp"
 #include "support/error.hpp"
 
-#include <llvm/Config/llvm-config.h>
 #include <llvm/MC/MCAsmInfo.h>
 #include <llvm/MC/MCInst.h>
 #include <llvm/MC/MCInstPrinter.h>
 #include <llvm/MC/MCInstrInfo.h>
 #include <llvm/MC/MCRegisterInfo.h>
 #include <llvm/MC/MCTargetOptions.h>
-#include <llvm/MC/TargetRegistry.h>
-#include <llvm/Support/TargetSelect.h>
 #include <llvm/TargetParser/TargetParser.h>
 #include <re2/re2.h>
 
@@ -22,16 +20,9 @@ namespace {
 
 /// Of all GPUs together, sorted.
 Strings all_mnemonics() {
-    LLVMInitializeAMDGPUTargetInfo();
-    LLVMInitializeAMDGPUTargetMC();
-    const llvm::Triple triple("amdgcn-amd-amdhsa");
-#if LLVM_VERSION_MAJOR >= 22
-    const auto& machine = triple;
-#else
-    const auto& machine = triple.str();
-#endif
-    std::string unused;
-    const llvm::Target& target = *llvm::TargetRegistry::lookupTarget(machine, unused);
+    const llvm::Target& target = amdgpu();
+    const llvm::Triple triple(triple_name);
+    const auto machine = triple_argument();
     const std::unique_ptr<llvm::MCRegisterInfo> registers(target.createMCRegInfo(machine));
     const std::unique_ptr<llvm::MCAsmInfo> syntax(target.createMCAsmInfo(*registers, machine, {}));
     const std::unique_ptr<llvm::MCInstrInfo> opcodes(target.createMCInstrInfo());

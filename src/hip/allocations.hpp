@@ -6,9 +6,7 @@
 
 namespace ckit::hip {
 
-inline std::uint64_t address_of(const void* pointer) {
-    return reinterpret_cast<std::uintptr_t>(pointer);
-}
+using sim::address_of;
 
 class Allocations {
 public:

@@ -11,12 +11,6 @@ namespace {
 
 constexpr std::size_t slot_bytes = 8;
 
-std::uint64_t take_number(std::string_view& message) {
-    std::uint64_t value = 0;
-    message.remove_prefix(message.copy(reinterpret_cast<char*>(&value), slot_bytes));
-    return value;
-}
-
 template <typename T>
 std::string host_printf(const std::string& format, T value) {
     std::string text(std::max(0, std::snprintf(nullptr, 0, format.c_str(), value)), '\0');
@@ -35,7 +29,7 @@ struct Conversion {
 
 /// Takes the values that stars stand for, and gives the conversion up to its length.
 std::string resolve_stars(const Conversion& conversion, std::string_view& arguments) {
-    const auto star = [&] { return static_cast<int>(take_number(arguments)); };
+    const auto star = [&] { return static_cast<int>(take<std::uint64_t>(arguments)); };
     auto text = "%" + conversion.flags + (conversion.width == "*" ? std::to_string(star()) : conversion.width);
     if (conversion.precision != ".*") {
         return text + conversion.precision;
@@ -50,7 +44,7 @@ std::string convert(const Conversion& conversion, std::string_view& arguments) {
     if (letter == 's') {
         return host_printf(start + letter, std::string(take_string(arguments)).c_str());
     }
-    const std::uint64_t bits = take_number(arguments);
+    const std::uint64_t bits = take<std::uint64_t>(arguments);
     switch (letter) {
     case 'n':
         return "";

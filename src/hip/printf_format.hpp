@@ -7,7 +7,14 @@
 
 namespace ckit::hip {
 
-/// Takes a string from the front of `message`.
+/// Takes a value from the front of `message`. What is missing reads as zeros.
+template <typename T>
+T take(std::string_view& message) {
+    T value{};
+    message.remove_prefix(message.copy(reinterpret_cast<char*>(&value), sizeof value));
+    return value;
+}
+
 std::string_view take_string(std::string_view& message);
 
 /// The text ends early where the arguments do.

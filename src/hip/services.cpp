@@ -44,13 +44,6 @@ struct Piece {
     std::uint64_t message : 56;
 };
 
-template <typename T>
-T take(std::string_view& bytes) {
-    T value{};
-    bytes.remove_prefix(bytes.copy(reinterpret_cast<char*>(&value), sizeof value));
-    return value;
-}
-
 /// The constant formats of buffered printf, by their hash. The metadata has them as "0:0:HASH,FORMAT".
 std::map<std::uint64_t, std::string> formats_by_hash(const codeobj::CodeObject& object) {
     const RE2 pattern("(?s)0:0:([0-9a-fA-F]+),(.*)", RE2::Latin1);

@@ -1,6 +1,7 @@
 #include "sim/device.hpp"
 
 #include "codeobj/code_object.hpp"
+#include "report/frames.hpp"
 #include "sim/fault.hpp"
 #include "sim/observer.hpp"
 #include "sim/run/scheduler.hpp"
@@ -25,25 +26,10 @@ constexpr KindFacts kind_facts[] = {
     {"code-object", "build the kernel again, for the simulated GPU"},
 };
 
-/// The innermost frame in the user's own code. Frames of HIP's and the compiler's headers say little.
-const report::Frame* telling_frame(const std::vector<report::Frame>& frames) {
-    const report::Frame* fallback = nullptr;
-    for (const report::Frame& frame : frames) {
-        if (frame.line == 0) {
-            continue;
-        }
-        if (!contains(frame.file, "/include/hip/") && !contains(frame.file, "/lib/clang/")) {
-            return &frame;
-        }
-        fallback = &frame;
-    }
-    return fallback;
-}
-
 report::Fault record_of(const Stop& stop, const Launch& launch) {
     const KindFacts& facts = kind_facts[static_cast<std::size_t>(stop.kind)];
     report::Fault fault{.kind = std::string(facts.name),
-                        .kernel = demangle(launch.kernel->symbol),
+                        .kernel = codeobj::demangled(launch.kernel->symbol),
                         .message = stop.what(),
                         .advice = std::string(facts.advice)};
     const auto& [instruction, id, wave] = stop.site;
@@ -54,7 +40,7 @@ report::Fault record_of(const Stop& stop, const Launch& launch) {
                                  instruction->description->text, instruction->address);
     if (const codeobj::CodeObject* object = launch.program->object()) {
         const std::vector<report::Frame> frames = object->frames_at(instruction->address);
-        if (const report::Frame* frame = telling_frame(frames)) {
+        if (const report::Frame* frame = report::own_frame(frames)) {
             fault.file = frame->file;
             fault.line = frame->line;
         }
@@ -65,10 +51,6 @@ report::Fault record_of(const Stop& stop, const Launch& launch) {
 std::string cause_of(const report::Fault& fault) {
     const std::string place = fault.file.empty() ? "" : fmt::format("{}:{}: ", fault.file, fault.line);
     return fmt::format("{}{} fault in {}: {}", place, fault.kind, fault.kernel, fault.message);
-}
-
-std::uint64_t address_of(const void* pointer) {
-    return reinterpret_cast<std::uint64_t>(pointer);
 }
 
 } // namespace

@@ -7,6 +7,11 @@
 
 namespace ckit::sim {
 
+/// A device address is the host's.
+inline std::uint64_t address_of(const void* pointer) {
+    return reinterpret_cast<std::uintptr_t>(pointer);
+}
+
 class Observer;
 
 /// A kernel was stopped. The cause names kernel, source line, wave and instruction.

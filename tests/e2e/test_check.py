@@ -76,6 +76,12 @@ def test_repeats_are_folded_and_advice_names_the_wait(findings):
     assert findings["count_too_high"][0]["advice"].startswith("s_waitcnt vmcnt(0)")
 
 
+def test_a_barrier_is_advised_in_the_caller_of_both_helpers(findings):
+    call = (KERNELS / "faulty.hip").read_text().splitlines().index("    stage(tile, in);") + 1
+    assert findings["race_of_helpers"][0]["advice"].endswith(f"after faulty.hip:{call}")
+    assert findings["write_runs_first"][0]["advice"].endswith(f"faulty.hip:{EXPECTED['write_runs_first']['other_line']}")
+
+
 def test_the_text_has_the_inlined_call_chain(ckit):
     text = ckit("check", KERNELS / "faulty.hip", "--", "before_the_start", status=1).stdout
     line = EXPECTED["before_the_start"]["line"]

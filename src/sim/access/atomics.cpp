@@ -1,6 +1,7 @@
 #include "sim/access/atomics.hpp"
 
 #include "sim/formats.hpp"
+#include "sim/valu/numbers.hpp"
 
 #include <cmath>
 
@@ -55,10 +56,6 @@ void add_float(std::vector<Atomic>& list) {
     list.push_back({"", "cmpst", type, on<T>([](T old, T expected, T a) { return old == expected ? a : old; })});
 }
 
-float flushed(float value) {
-    return std::fpclassify(value) == FP_SUBNORMAL ? std::copysign(0.0F, value) : value;
-}
-
 template <const FloatFormat& format>
 Transfer add_pairs() {
     return on<std::uint32_t>([](std::uint32_t old, std::uint32_t a, std::uint32_t) {
@@ -77,6 +74,7 @@ std::vector<Atomic> atomics() {
     add_integer<std::uint64_t>(list);
     add_float<float>(list);
     add_float<double>(list);
+    using valu::flushed;
     // The L2 cache's adder of f32 takes denormal inputs as zero.
     list.push_back({"add_f32", "", "", on<float>([](float old, float a, float) { return flushed(old) + flushed(a); })});
     list.push_back({"pk_add_f16", "pk_add", "f16", add_pairs<formats::f16>()});

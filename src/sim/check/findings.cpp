@@ -43,6 +43,10 @@ std::vector<report::Frame> chain_at(const codeobj::CodeObject& object, std::uint
     return {};
 }
 
+std::string name_of(const report::Frame& frame) {
+    return fmt::format("{}:{}", frame.file.substr(frame.file.rfind('/') + 1), frame.line);
+}
+
 Place locate(const Launch& launch, std::uint64_t address) {
     Place::Source source{.kernel = codeobj::demangled(launch.kernel->symbol), .address = address};
     if (const codeobj::CodeObject* object = launch.program->object()) {
@@ -51,7 +55,7 @@ Place locate(const Launch& launch, std::uint64_t address) {
     Place place{.name = fmt::format("{:#x}", address)};
     if (const report::Frame* own = report::own_frame(source.chain)) {
         source.own = *own;
-        place.name = fmt::format("{}:{}", own->file.substr(own->file.rfind('/') + 1), own->line);
+        place.name = name_of(*own);
     }
     place.identity = short_hash(launch.kernel->symbol) + source.own.file + place.name;
     place.in_syncthreads = std::ranges::any_of(
@@ -88,6 +92,16 @@ void describe(report::Finding& finding, const Sighting& sighting) {
 }
 
 } // namespace
+
+std::string line_before_parting(const Place& first, const Place& second) {
+    const std::span chain(first.source->chain);
+    const auto file_and_line = [](const report::Frame& frame) { return std::tie(frame.file, frame.line); };
+    const auto parting = std::ranges::mismatch(chain.rbegin(), chain.rend(), second.source->chain.rbegin(),
+                                               second.source->chain.rend(), {}, file_and_line, file_and_line);
+    const std::size_t shared = parting.in1 - chain.rbegin();
+    const report::Frame* own = report::own_frame(chain.last(std::min(shared + 1, chain.size())));
+    return own != nullptr ? name_of(*own) : first.name;
+}
 
 struct Findings::Parts {
     Write write;

@@ -35,6 +35,10 @@ struct Place {
     std::shared_ptr<const Source> source;
 };
 
+/// The name of `first`'s line in the innermost function that leads to both. What must come between the two goes there,
+/// and not into a helper that others share.
+std::string line_before_parting(const Place& first, const Place& second);
+
 struct Sighting {
     Place place;
     std::optional<Place> other;

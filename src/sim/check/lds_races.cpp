@@ -199,8 +199,9 @@ void LdsRaces::report_race(std::uint32_t cell, Stamp earlier, Stamp stamp) {
                         fmt::format("wave {} {} LDS byte {}, which wave {} {} at {}, with no barrier between",
                                     second.wave, verb(*second.facts, second.writes, false), cell << cell_shift_,
                                     first.wave, verb(*first.facts, first.writes, true), other.name),
-                        one_statement ? "give each wave its own bytes, let one wave write, or use an atomic"
-                                      : "__syncthreads() or block_sync_lds() after " + other.name};
+                        one_statement
+                            ? "give each wave its own bytes, let one wave write, or use an atomic"
+                            : "__syncthreads() or block_sync_lds() after " + line_before_parting(other, place)};
     });
 }
 
