@@ -118,6 +118,6 @@ cases:
     symptom: ninja finds two rules for one generated source
     evidence: 'ninja: error: .*multiple rules generate \S*(fmha|layernorm2d)_\w+\.cpp'
     cause: CK's generator appends to its list of sources, so a second run of CMake lists each one twice.
-    fix: Delete the files *blob_list.txt in the build folder and run CMake again; `ckit configure` does both.
+    fix: Delete the files *blob_list.txt in the build folder, and run CMake again.
     sources: https://github.com/ROCm/composable_kernel/blob/8e22e1ae3/example/ck_tile/01_fmha/codegen/ops/fmha_fwd.py
     example: "ninja: error: build.ninja:79802: multiple rules generate example/ck_tile/01_fmha/fmha_fwd_d32_fp16.cpp"

@@ -51,7 +51,6 @@ std::string prefix_pattern() {
     const std::string level = "(?:DEBUG|INFO|WARNING|ERROR|CRITICAL)";
     const std::string spaced = one_of({
         time,                                                     // GitHub Actions
-        R"([^\t]+\t[^\t]+\t(?:\xEF\xBB\xBF)?)" + time,            // the same through `gh run view --log`
         R"(\[)" + time + R"((?: \w+)*\])",                        // Jenkins, SGLang
         time + R"( - [\w.]+ - )" + level + " -",                  // Python's logging
         level + R"( \d\d-\d\d )" + time + R"( \[?[\w./]+:\d+\])", // vLLM
@@ -72,6 +71,10 @@ std::string prefix_pattern() {
         R"(##\[error\])",                  // GitHub Actions
     });
     return "(?:" + spaced + "(?: |$)|" + joined + ")+";
+}
+
+std::string job_columns_pattern() {
+    return R"([^\t]+\t[^\t]+\t(?:\xEF\xBB\xBF)?\d{4}-\d\d-\d\dT[\d:.]+Z ?)";
 }
 
 } // namespace ckit::triage

@@ -16,4 +16,8 @@ std::string voice_pattern(Voice voice);
 /// The pattern of all that CI systems, launchers and loggers put before a program's own line.
 std::string prefix_pattern();
 
+/// The same for `gh run view --log`, whose job and step end in tabs. Looking for those in every line would read it
+/// twice.
+std::string job_columns_pattern();
+
 } // namespace ckit::triage

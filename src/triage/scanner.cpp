@@ -100,7 +100,8 @@ void Scanner::Group::dispatch(Match line, const std::vector<int>& matched) const
 }
 
 Scanner::Scanner()
-    : prefix_(prefix_pattern(), pattern_options()), all_lines_(48 * megabyte), error_lines_(12 * megabyte) {
+    : job_columns_(job_columns_pattern(), pattern_options()), prefix_(prefix_pattern(), pattern_options()),
+      all_lines_(48 * megabyte), error_lines_(12 * megabyte) {
     for (const Voice voice : marked_voices) {
         on(voice_pattern(voice), [](const Match&) {});
     }
@@ -156,7 +157,11 @@ void Scanner::scan_line(std::string_view line) {
 }
 
 void Scanner::scan_part(std::string_view text) {
+    text = text.substr(0, text.find_last_not_of(" \t") + 1);
     re2::StringPiece rest = piece(text);
+    if (text.find('\t') != std::string_view::npos) {
+        RE2::Consume(&rest, job_columns_);
+    }
     RE2::Consume(&rest, prefix_);
     const std::string_view prefix = text.substr(0, text.size() - rest.size());
     text.remove_prefix(prefix.size());

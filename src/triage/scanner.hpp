@@ -77,6 +77,7 @@ private:
     void follow_assertions(const Match& line);
     void dispatch(const Match& line, const std::vector<int>& matched);
 
+    RE2 job_columns_;
     RE2 prefix_;
     Group all_lines_;
     Group error_lines_;

@@ -28,7 +28,7 @@ Diagnosis first(std::string_view log) {
 std::string disguised(std::string_view log) {
     std::string text = "\xEF\xBB\xBF";
     for (const std::string_view line : split_lines(log)) {
-        text += "2026-03-01T10:00:00.1234567Z \x1b[1;31m" + std::string(line) + "\x1b[0m\r\n";
+        text += "2026-03-01T10:00:00.1234567Z \x1b[1;31m" + std::string(line) + "\x1b[0m  \r\n";
         text += "2026-03-01T10:00:00.2234567Z -- Installing: /opt/lib/other.a\r\n";
     }
     return text;
