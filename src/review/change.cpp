@@ -1,13 +1,11 @@
 #include "review/change.hpp"
 
+#include "support/lexical.hpp"
+
 #include <re2/re2.h>
 
 namespace ckit::review {
 namespace {
-
-bool is_cpp(const Path& path) {
-    return contains(Strings{".hpp", ".cpp", ".h", ".hip", ".cu", ".cuh", ".cc", ".inc"}, path.extension().string());
-}
 
 /// One list of hunks for each file of a patch with no context.
 std::vector<std::vector<Hunk>> parse_patch(std::string_view patch) {
@@ -30,7 +28,7 @@ std::vector<std::vector<Hunk>> parse_patch(std::string_view patch) {
 
 FileChange untracked_file(const host::Git& git, const std::string& path) {
     FileChange file{path};
-    if (is_cpp(path)) {
+    if (is_cpp_file(path)) {
         file.text = read_file_if_present(git.directory() / path).value_or("");
         const auto lines = split_lines(file.text);
         file.hunks.push_back({.line = 1, .added = {lines.begin(), lines.end()}});
@@ -49,7 +47,7 @@ Ends ends_of(const host::Git& git, const std::string& range) {
     }
     const auto after = range.empty() ? std::nullopt : std::optional(git.commit(range));
     const auto before = git.value({"rev-parse", "--verify", "--quiet", after ? *after + "^" : "HEAD"});
-    return {before ? *before : std::string(trim(git.output({"hash-object", "-t", "tree", "/dev/null"}))), after};
+    return {before ? *before : git.empty_tree(), after};
 }
 
 std::vector<FileChange> read_change(const host::Git& git, const Ends& ends) {
@@ -76,7 +74,7 @@ std::vector<FileChange> read_change(const host::Git& git, const Ends& ends) {
         if (patch.empty()) {
             continue; // only its time or its line ends differ
         }
-        if (is_cpp(file.path) && !file.is_deleted) {
+        if (is_cpp_file(file.path) && !file.is_deleted) {
             file.hunks = patch.back();
             file.text = ends.after ? git.output({"cat-file", "blob", *ends.after + ":" + file.path})
                                    : read_file_if_present(git.directory() / file.path).value_or("");

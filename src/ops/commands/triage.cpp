@@ -55,10 +55,7 @@ std::string render_list(const CaseList& list) {
     for (const triage::Case& known : list.cases) {
         text += fmt::format("{:<24} {:<30} {}\n", known.category, known.name, known.symptom);
     }
-    for (const std::string& notice : list.notices) {
-        text += fmt::format("note: {}\n", notice);
-    }
-    return text;
+    return text + each_line(list.notices, "note: ");
 }
 
 struct AddArguments {
