@@ -4,6 +4,8 @@ import json
 import os
 import shutil
 import signal
+import subprocess
+import termios
 import time
 from pathlib import Path
 
@@ -93,6 +95,36 @@ def test_cmake_edits_flags_and_headers_outside_the_tree_are_seen(ckit, tree, tmp
     ckit("build", target)
     outside.write_text("#error broken outside\n")
     assert "broken outside" in ckit("build", target, status=1).stdout
+
+
+def test_a_generator_that_appends_to_its_list_survives_cmake_running_again(ckit, own_examples):
+    folder = own_examples / "example/03_softmax"
+    edit(folder / "generate.py", "args.list_blobs.write_text(", 'args.list_blobs.open("a").write(')
+    build = ["-C", own_examples, "build", "sources"]
+    with open(folder / "CMakeLists.txt", "a") as lists:
+        lists.write("add_custom_target(sources DEPENDS ${SOFTMAX_BLOBS})\n")
+    ckit(*build)
+    (folder / "CMakeLists.txt").touch()
+    ckit(*build)
+
+    subprocess.run(["cmake", own_examples / "build"], capture_output=True, env=ckit.env)
+    assert "multiple rules" in ckit(*build, status=1).stdout
+    ckit("-C", own_examples, "configure")
+    ckit(*build)
+
+    (own_examples / "build/build.ninja").write_text("damaged")
+    assert "ckit configure" in ckit(*build, status=3).stderr
+
+
+def test_a_step_with_a_long_description_is_shown_short(ckit, tree):
+    with open(tree / "CMakeLists.txt", "a") as lists:
+        lists.write(f"add_custom_target(wordy true COMMENT {'x' * 1000})\n")
+    screen, terminal = os.openpty()  # elsewhere only the steps of a slow build are shown
+    termios.tcsetwinsize(terminal, (24, 2000))
+    assert ckit.start("build", "wordy", stderr=terminal).wait() == 0
+    assert 100 < os.read(screen, 10000).count(b"x") < 300
+    os.close(screen)
+    os.close(terminal)
 
 
 def test_analysis_leaves_the_tree_alone(ckit, tree):

@@ -77,9 +77,12 @@ exec cat "$kept")sh";
         append(command.arguments, tool);
         auto answer = host.run(command);
         if (!answer.ok()) {
-            throw Error(contains(answer.err, "unknown target") ? Status::usage : Status::environment,
+            const bool is_unknown = contains(answer.err, "unknown target");
+            throw Error(is_unknown ? Status::usage : Status::environment,
                         fmt::format("in {}: {}", host.localize(tree_->folder().string()), trim(answer.err)),
-                        "`ckit build --list` shows the tree's targets; one may need a CMake option or another --gpu");
+                        is_unknown ? "`ckit build --list` shows the tree's targets; one may need a CMake option or "
+                                     "another --gpu"
+                                   : "`ckit configure` writes the build files anew");
         }
         return std::move(answer.out);
     }

@@ -10,6 +10,8 @@
 namespace ckit::workspace {
 namespace {
 
+constexpr std::size_t longest_step = 200;
+
 // Prints the cores, then one line of free bytes for the machine and for each limit of a container.
 constexpr auto capacity_script = R"sh(
 nproc
@@ -74,7 +76,9 @@ bool Builder::run(const Path& folder, const Strings& tool, const Strings& argume
             if (RE2::FullMatch(line, step, &finished, &total, &what)) {
                 ++steps_;
                 compiled_ += what.starts_with("Building ") ? 1 : 0;
-                session_->progress({what, finished, static_cast<std::size_t>(parse_integer(total).value_or(100))});
+                // A generator's step names each of its outputs: 117 KB for FMHA.
+                session_->progress({what.substr(0, longest_step), finished,
+                                    static_cast<std::size_t>(parse_integer(total).value_or(100))});
             } else {
                 killed = killed || tells_of_a_kill(line);
             }

@@ -24,6 +24,7 @@ void Refresher::note(const std::string& thing, const std::string& digest) {
 }
 
 bool Refresher::refresh_build_files(bool forced) {
+    tree_->prepare_for_ninja();
     const auto globs = sources_->digest_of_globs();
     const auto scripts = sources_->digest_of_scripts() + tree_->cache_digest();
     if (forced || tree_->needs_configure() || has_changed("globs", globs)) {

@@ -219,7 +219,22 @@ Strings BuildTree::first_options(const toolchain::Toolchain& toolchain) const {
     return options;
 }
 
+/// CMake has CK's generators list their sources in these files, and nothing else reads them. Some generators append,
+/// so that a second run names each source twice, which ninja refuses.
+void BuildTree::drop_blob_lists() const {
+    if (!cache_.empty()) {
+        host().run({{"find", folder_ / "", "-name", "*blob_list.txt", "-type", "f", "-delete"}});
+    }
+}
+
+void BuildTree::prepare_for_ninja() const {
+    if (is_ours_) {
+        drop_blob_lists();
+    }
+}
+
 bool BuildTree::configure(Log& log) {
+    drop_blob_lists();
     Strings command{"cmake", "-S", source_, "-B", folder_};
     const bool is_new = !host().exists(folder_) || trim(host().output({{"ls", "-A", folder_}})).empty();
     if (is_new) {

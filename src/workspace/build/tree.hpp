@@ -42,6 +42,9 @@ public:
     /// Runs CMake. Returns whether it succeeded.
     bool configure(Log& log);
 
+    /// Makes it safe for ninja to run CMake again by itself.
+    void prepare_for_ninja() const;
+
     /// Deletes the tree's contents. Throws Error unless ckit made it.
     void erase();
 
@@ -60,6 +63,7 @@ private:
     void open(const Path& folder);
     void read_cache();
     void adopt_gpu();
+    void drop_blob_lists() const;
     bool lost_compiler() const;
     std::optional<std::string> mismatch() const;
     std::string cached(const std::string& name) const;
