@@ -24,6 +24,14 @@ real=$(ldd "$2" 2>/dev/null | grep -vF "=> $1/" | grep -o -m1 '^.libamdhip64[.]s
 [ -z "$real" ] || export LD_PRELOAD="$1/${real#?}${LD_PRELOAD:+:$LD_PRELOAD}"
 shift; exec "$@")sh";
 
+/// The programs of CK's example/01_gemm, in late 2024, invert their result where nothing was verified. Their first
+/// argument chooses the verification, and their last line is then the timing.
+bool failed_only_for_not_verifying(const RunResult& result) {
+    const auto lines = split_lines(trim(result.output));
+    return result.exit_status == 1 && result.program.filename().string().starts_with("example_gemm_") &&
+           !result.args.empty() && result.args[0] == "0" && !lines.empty() && lines.back().starts_with("Perf: ");
+}
+
 /// One program's run: takes its output as it comes, and makes the result.
 class Observation {
 public:
@@ -86,6 +94,9 @@ private:
         if (task.state != JobState::finished && task.state != JobState::timed_out) {
             return {task.state == JobState::out_of_time ? Verdict::timeout : Verdict::fail,
                     fmt::format("its job: {} {}", to_string(task.state), task.detail)};
+        }
+        if (failed_only_for_not_verifying(result_) && judge_.decide({}).verdict == Verdict::pass) {
+            return {Verdict::pass, "it ran, and verified nothing: CK's GEMM examples then exit with 1"};
         }
         return judge_.decide(task.completion);
     }

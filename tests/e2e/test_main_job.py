@@ -44,6 +44,20 @@ def test_a_shape_without_a_kernel_is_unsupported(ckit, examples):
     assert ckit.json("-C", examples, "test", "tile gemm m=100", status=1)["verdict"] == "unsupported"
 
 
+@pytest.mark.parametrize(
+    "name, verify, last_line, verdict",
+    [
+        ("example_gemm_xdl_fp16", "0", "", "pass"),
+        ("example_gemm_xdl_fp16", "1", "", "fail"),
+        ("example_gemm_xdl_fp16", "0", "echo 'out of memory'", "fail"),
+        ("example_softmax", "0", "", "fail"),
+    ],
+)
+def test_a_gemm_example_that_exits_with_1_for_not_verifying(ckit, tmp_path, name, verify, last_line, verdict):
+    program = script(tmp_path / name, f"echo 'Perf: 1.5 ms, 2 TFlops'\n{last_line}\nexit 1")
+    assert ckit.json("run", program, "--", verify, "1", "1", status=None)["verdict"] == verdict
+
+
 def test_a_filter_that_matches_nothing_fails(ckit, examples):
     assert ckit.json("-C", examples, "test", "test_gemm", "--filter", "*SmallM*")["verdict"] == "pass"
     result = ckit.json("-C", examples, "test", "test_gemm", "--no-build", "--gtest_filter=Nothing*", status=1)
