@@ -72,6 +72,13 @@ std::string short_name(std::string_view name) {
     return full.size() <= name_width ? full : outline;
 }
 
+/// With their template arguments, the functions of one CK chain take 10 KB and more.
+void shorten_functions(std::vector<Frame>& chain) {
+    for (Frame& frame : chain) {
+        frame.function = short_name(frame.function);
+    }
+}
+
 std::string file_name(const std::string& file) {
     return file.substr(file.rfind('/') + 1);
 }
@@ -117,6 +124,8 @@ std::vector<Finding> findings_of(const Records& records) {
             findings.back().count += finding.count; // from another process
         } else if (std::ranges::none_of(all, [&](const Finding& cause) { return follows_from(finding, cause); })) {
             findings.push_back(finding);
+            shorten_functions(findings.back().chain);
+            shorten_functions(findings.back().other_chain);
         }
     }
     return findings;

@@ -91,6 +91,26 @@ def test_the_text_has_the_inlined_call_chain(ckit):
     assert text.endswith("1 finding in 1 kernel launch\n")
 
 
+def test_a_race_that_did_no_harm_is_called_a_failure_and_its_chain_is_short(ckit, tmp_path):
+    (tmp_path / "race.hip").write_text(
+        """#include <hip/hip_runtime.h>
+#include <utility>
+template <typename T> __device__ void put(int* cell) { *cell = threadIdx.x; }
+__global__ void race(int* out) {
+    __shared__ int cells[128];
+    put<std::make_index_sequence<300>>(cells + threadIdx.x);
+    out[threadIdx.x] = cells[127 - threadIdx.x];
+}
+int main() { int* out; (void)hipMalloc(&out, 512); race<<<1, 128>>>(out); return hipDeviceSynchronize(); }
+"""
+    )
+    result = ckit.json("check", tmp_path / "race.hip", status=1)
+    assert result["verdict"] == "pass"
+    assert any(notice.startswith("the check failed") for notice in result["notices"])
+    frames = [frame for finding in result["findings"] for frame in finding["chain"] + finding["other_chain"]]
+    assert {frame["function"] for frame in frames} == {"put<...>", "race"}
+
+
 @pytest.mark.parametrize(("gpu", "threads"), [("gfx942", "1"), ("gfx942", "4"), ("gfx950", "2"), ("gfx90a", "2")])
 def test_legal_kernels_have_no_findings(ckit, gpu, threads):
     result = ckit.json("check", "--gpu", gpu, KERNELS / "legal.hip", env={"CKIT_SIM_THREADS": threads}, status=None)

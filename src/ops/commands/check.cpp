@@ -24,6 +24,9 @@ CheckResult check(const Session& session, const SubjectArguments& arguments) {
         result.run.notices.emplace_back(
             "a kernel has no line tables: compile it with -gline-tables-only to get its lines");
     }
+    if (!result.findings.empty() && result.run.verdict == workspace::Verdict::pass) {
+        result.run.notices.emplace_back("the check failed: the verdict says only that this run's results were right");
+    }
     return result;
 }
 
