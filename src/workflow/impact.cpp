@@ -11,11 +11,12 @@
 
 namespace ckit::workflow {
 
-CKIT_DEFINE_TO_JSON(Impact, target, verdict_before, verdict_after, kernels, new_findings)
+CKIT_DEFINE_TO_JSON(Impact, target, verdict_before, verdict_after, kernels, new_findings, findings_gone)
 
 namespace {
 
 constexpr std::size_t most_targets = 12;
+constexpr auto unbuilt = "does not build";
 
 struct State {
     std::string verdict = "absent";
@@ -26,7 +27,7 @@ struct State {
 State state_of(const Session& session, const Subject& subject) {
     auto [run, findings] = check(session, subject);
     if (!run.built) {
-        return {"does not build"};
+        return {unbuilt};
     }
     return {std::string(to_string(run.verdict)), profile::profile_subject(session, subject).profile,
             std::move(findings)};
@@ -66,6 +67,10 @@ Strings reached_targets(const Session& session, const Subject& subject, const Pa
             fmt::format("the change reaches {}, each of which would be built twice", count_of(targets.size(), "test")),
             "name one with --target; `ckit test --affected --list` shows them");
     }
+    if (targets.size() > 1) {
+        session.progress({fmt::format("building each of these twice, where --target would choose one: {}",
+                                      join(targets, " "))});
+    }
     return targets;
 }
 
@@ -94,9 +99,12 @@ std::vector<Impact> impact_of(const Session& session, const Subject& subject, co
         for (auto& finding : changed.findings) {
             finding.file = after ? after->localize(finding.file) : finding.file;
         }
+        if (changed.verdict == unbuilt) {
+            earlier.findings.clear(); // nothing ran, so none is known to be gone
+        }
         impacts.push_back({target, earlier.verdict, changed.verdict,
                            profile::compare(earlier.profile, changed.profile).kernels,
-                           new_ones(std::move(changed.findings), std::move(earlier.findings))});
+                           new_ones(changed.findings, earlier.findings), new_ones(earlier.findings, changed.findings).size()});
     }
     return impacts;
 }
@@ -110,6 +118,9 @@ std::string to_text(const Impact& impact) {
             text += fmt::format("    {:<36}{:>12.6g} -> {:<12.6g}{}\n", change.name, change.before, change.after,
                                 relative_change(change));
         }
+    }
+    if (impact.findings_gone > 0) {
+        text += fmt::format("gone: {} of `ckit check`\n", count_of(impact.findings_gone, "finding"));
     }
     for (const auto& finding : impact.new_findings) {
         text += "new: " + report::to_text(finding);

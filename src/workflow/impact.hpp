@@ -14,6 +14,7 @@ struct Impact {
     std::string verdict_after;
     std::vector<profile::KernelComparison> kernels;
     std::vector<report::Finding> new_findings;
+    std::size_t findings_gone = 0;
 };
 void to_json(Json& json, const Impact& impact);
 

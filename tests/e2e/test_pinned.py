@@ -78,6 +78,15 @@ def test_review_builds_both_sides(ckit, tree):
         change for change in build["kernels"][0]["changes"] if change["name"] == CONFLICTS
     ).items()
     assert "lds-race" in [finding["kind"] for finding in build["new_findings"]]
+    assert build["findings_gone"] == 0
+
+
+def test_review_counts_the_findings_that_a_fix_removed(ckit, own_examples, git):
+    edit(own_examples / "include/demo/transpose.hpp", "column;\n        __syncthreads();", "column;")
+    git(own_examples, "commit", "-q", "-a", "-m", "Race")
+    git(own_examples, "checkout", "HEAD~1", "--", ".")
+    (build,) = ckit.json("-C", own_examples, "review", "--target", TARGET)["builds"]
+    assert build["findings_gone"] > 0 and build["new_findings"] == []
 
 
 @pytest.fixture
