@@ -160,7 +160,7 @@ std::string shell_join(const Strings& words) {
     Strings quoted;
     std::ranges::transform(words, std::back_inserter(quoted), shell_quote);
     // A first word such as A=b would be read as an assignment.
-    if (!words.empty() && quoted[0] == words[0] && contains(words[0], "=")) {
+    if (!words.empty() && quoted[0] == words[0] && contains(words[0], "=") && !words[0].starts_with('-')) {
         quoted[0] = "'" + words[0] + "'";
     }
     return join(quoted, " ");

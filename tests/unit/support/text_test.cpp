@@ -27,6 +27,7 @@ TEST(Text, CutsBetweenCharacters) {
 }
 
 TEST(Text, QuotesForTheShell) {
+    EXPECT_EQ(shell_join({"-m=1", "-n=2"}), "-m=1 -n=2");
     EXPECT_EQ(shell_join({"A=b", "-m=1", "it's", "", "$(x)"}), R"('A=b' -m=1 'it'\''s' '' '$(x)')");
 }
 
