@@ -24,6 +24,8 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS "cmake, ninja-build, git, python3")
 # The toolchain is only recommended, since a machine with ROCm has its own.
 if(LLVM_FOUND)
     set(llvm ${LLVM_VERSION_MAJOR})
+    # dpkg-shlibdeps misses this one: the run path leads it to a link that belongs to the development package.
+    string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libllvm${llvm}")
     set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang-${llvm}, clang-tools-${llvm}, lld-${llvm}, llvm-${llvm}, g++, \
 libamdhip64-dev, rocm-device-libs, rocm-cmake, googletest, libgtest-dev, ccache, rsync, openssh-client")
 endif()

@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 import subprocess
+import sysconfig
 
 import pytest
 from conftest import BUILD, ROOT
@@ -49,6 +51,14 @@ def test_every_command_has_help_with_an_example_and_the_reference_is_current(cki
             assert line[3:].split()[-1] in ckit(*line[3:].split(), "--help").stdout.split("Examples:")[1]
 
 
+def owners_of_libraries(prefix):
+    """The packages of the shared libraries that the installed programs name."""
+    programs = [prefix / "bin/ckit", *(prefix / "lib/ckit").iterdir()]
+    needed = set(re.findall(r"NEEDED +(\S+)", subprocess.check_output(["objdump", "-p", *programs], text=True)))
+    patterns = [f"*/lib/{sysconfig.get_config_var('MULTIARCH')}/{name}" for name in needed]
+    return {line.split(":")[0] for line in subprocess.check_output(["dpkg", "-S", *patterns], text=True).splitlines()}
+
+
 @pytest.mark.parametrize("kind", ["prefix", "deb"])
 def test_an_installation_stands_alone_and_runs_the_main_job(ckit, examples, tmp_path, kind):
     prefix = tmp_path / "usr"
@@ -57,6 +67,8 @@ def test_an_installation_stands_alone_and_runs_the_main_job(ckit, examples, tmp_
     else:
         subprocess.run(["cpack", "--config", BUILD / "CPackConfig.cmake", "-B", tmp_path], check=True, capture_output=True)
         subprocess.run(["dpkg-deb", "-x", next(tmp_path.glob("*.deb")), tmp_path], check=True)
+        depends = subprocess.check_output(["dpkg-deb", "-f", next(tmp_path.glob("*.deb")), "Depends"], text=True)
+        assert owners_of_libraries(prefix) <= {each.split()[0] for each in depends.split(",")}
     for path in prefix.rglob("*"):
         assert path.resolve().is_relative_to(prefix.resolve())
     for program in [prefix / "bin/ckit", *(prefix / "lib/ckit").iterdir()]:
