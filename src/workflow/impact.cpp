@@ -68,8 +68,8 @@ Strings reached_targets(const Session& session, const Subject& subject, const Pa
             "name one with --target; `ckit test --affected --list` shows them");
     }
     if (targets.size() > 1) {
-        session.progress({fmt::format("building each of these twice, where --target would choose one: {}",
-                                      join(targets, " "))});
+        session.progress(
+            {fmt::format("building each of these twice, where --target would choose one: {}", join(targets, " "))});
     }
     return targets;
 }
@@ -102,9 +102,9 @@ std::vector<Impact> impact_of(const Session& session, const Subject& subject, co
         if (changed.verdict == unbuilt) {
             earlier.findings.clear(); // nothing ran, so none is known to be gone
         }
-        impacts.push_back({target, earlier.verdict, changed.verdict,
-                           profile::compare(earlier.profile, changed.profile).kernels,
-                           new_ones(changed.findings, earlier.findings), new_ones(earlier.findings, changed.findings).size()});
+        impacts.push_back(
+            {target, earlier.verdict, changed.verdict, profile::compare(earlier.profile, changed.profile).kernels,
+             new_ones(changed.findings, earlier.findings), new_ones(earlier.findings, changed.findings).size()});
     }
     return impacts;
 }
