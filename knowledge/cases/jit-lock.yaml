@@ -46,6 +46,7 @@ cases:
       - 'file_baton\.py\W.*\b(wait|release|try_acquire)\b|wait \(\S*file_baton\.py|filelock\S*\.py\W.* in acquire'
       - '(?i)(timeout|timed out).*(baton|file.?lock|lock_module|build lock|(acquir|wait)\w* .*\block\b)'
       - '(?i)\b(leftover|left-over|stale|orphaned) (jit |build )?lock|extension.s lock file|file lock .* could not be acquired'
+      - 'waiting for baton release( at?)? *$'  # cut short
       - '(?i)lock file (already )?exists|wait(ed|ing) (on|for) (the )?(build |file |jit )?lock'
       - '(FileNotFound|FileExists|Permission|OS)[Ee]rror.*/(lock_\w+|build/lock|torch_extensions/\S+/lock)\b'
     unless: 'broke stale lock'

@@ -8,6 +8,7 @@ cases:
       - '(?i)/dev/(kfd|dri).*(Permission denied|Operation not permitted|EACCES|EPERM)'
       - '(?i)(Permission denied|Operation not permitted|permissions? (are )?not set|no (read|write|access)).*/dev/(kfd|dri)'
       - '(?i)is not (a )?member of \W?(video|render|nogroup)|\bnot in (the )?\W?(render|video)\W? group'
+      - '(?i)\b(add|join)\b.* the \W?(render|video)\W? group'
       - '(?i)missing the following required groups|needs to be added to these groups'  # amd-smi
       - 'amdgpu_device_initialize.*failed \(-13\)|(RSMI_STATUS_PERMISSION|AMDSMI_STATUS_NO_PERM)\b.*init'
     cause: /dev/kfd and /dev/dri/renderD* belong to the group render (on older systems, video), and the user is not in it.

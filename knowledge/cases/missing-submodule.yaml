@@ -58,6 +58,7 @@ cases:
     evidence:
       - '(?i)(did you|forg[eo]t to|please|make sure|need to|try) .*(git submodule (update|init)|clone --recurs)'
       - '(?i)\bsubmodules? (\S+ )?(is |are |was |were |has |have )?(missing|empty|not (been )?(found|available|initiali[sz]ed|checked out))'
+      - '(?i)\bsubmodules?\b.*\b(invalid|missing|empty|uninitiali[sz]ed)\b|\b(missing|empty|uninitiali[sz]ed) (git )?submodules?\b'
       - 'is missing, please use source distribution|Could not find any of CMakeLists\.txt'
       - 'into submodule path \S+ failed|Failed to recurse into submodule|No url found for submodule|in submodule path \S+, but it did not'
       - '\W(cutlass|cute)/[\w/.]+(\W{1,3} file not found|: No such file)'

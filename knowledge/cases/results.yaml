@@ -6,7 +6,7 @@ cases:
     evidence: &nan
       - '(?i)ref\[\d+\]: *-?nan\b|nan location mismatch|but got nan\b|Which is: -?nan\b'  # CK, NumPy, PyTorch, gtest
       - '(?i)\b(contains?|ha(s|ve)|produce[sd]|found|detected|got|returned|encountered|is|are|became) (\d+ |an? |either |all )?\W?(inf\W+(or )?\W?)?nans?\b([^:=?]|$|[:=] ?(true|[1-9]))'
-      - '(?i)\bnans?(\W+(or )?infs?)? (values? )?(was |were |is |are )?(detected|found|encountered|present|in (the )?(\w+ )?(output|result|grad|loss|logits|tensor|d[qkv]\b))'
+      - '(?i)\bnans?(\W+(or )?infs?)? (values? )?(was |were |is |are )?(detected|found|encountered|present|produced|in (the )?(\w+ )?(output|result|grad|loss|logits|tensor|summary|weight|activation|hidden|d[qkv]\b))'
       - '(?i)(diff(erence)?|delta|err(or)?|loss|norm|mean|max|min|grad\w*|out(put)?|results?|logits|sim\w*|ppl|perplexity)\W*( is)?[:= ] *(tensor\()?-?nan\b'
       - '(?i)((\b|(has|is|any|num|n|out|contains)_?)nans?|nan_?count)(\(\))?(\.any\(\)| in \w+)?\W? *[:=?] ?(tensor\()?(true|[1-9])'
       - '(?i)\b(all_?|is_?)?finite ?[:=] ?false|non.?finite (number|value)s? (found|detected|in)|\b[1-9]\d* nans\b'
@@ -61,6 +61,17 @@ cases:
     sources: https://github.com/pytorch/pytorch/issues/154051
     example: "tensor([[ 0.25, nan, -1.5]], device='cuda:0')"
 
+  - name: nan-metric
+    category: nan
+    strength: weak
+    symptom: a figure that the program prints is NaN
+    evidence: '\w\W?: +-?(nan|NaN)($|[^a-z_])'
+    unless: '^E +\w+Error: '
+    cause: A NaN in one kernel's output spreads to all that is computed from it.
+    fix: Find the first operation whose output holds NaN, and run a small case of it under `ckit check`.
+    sources: https://github.com/ROCm/rocSPARSE/issues/215
+    example: "step 40, accuracy: nan"
+
   - name: few-values-wrong
     category: wrong-results
     strength: general
@@ -108,7 +119,7 @@ cases:
       - 'Convolution( \w+)? (Failed|FAILED):? ?\(?\d|Error beyond tolerance|Mismatch at \d+:|Gpu data is all zeros'  # MIOpen
       - '(?i)\b(verification|validation|comparison|(accuracy|correctness|precision) (check|test)) (has )?failed[!.]?($| *[(:]? *(max|err|diff|\d|for|at|with|on))'
       - '(?i)\b(results?|outputs?|values) (mismatch|(do|does|did) ?n.?t match)|elements (differ|mismatch)|\b(wrong|incorrect) (results?|outputs?)[:!]'
-      - '(?i)(diff|err|error|delta|tolerance|cos(ine)?(.?sim\w*)?)\b.*\d\.\d.*\b((?-i:FAIL(ED)?|BAD|WRONG)|mismatch)\b'
+      - '(?i)(diff|err|error|delta|tolerance|[nr]?mse|rms|snr|ulps?|cos(ine)?(.?sim\w*)?)\b.*\d\.\d.*\b((?-i:FAIL(ED)?|BAD|WRONG)|mismatch)\b'
       - '(?i)\b(allclose|match(es)?|correct)\W? ?[:=] ?False\b|\b(mismatch(es|ed)?|wrong)( \w+)? ?[:=] ?[1-9]\d* ?(/|of|\()'
     errors:
       - '(?i)(^E  |Assertion|^ *assert |FAIL).*(\bdiff\b|_diff|diff_|\btolerance|\b[ar]tol|not close|cos(ine)?.?sim|err(or)?.?ratio|accuracy|(rel|abs|max)\w*.err)'

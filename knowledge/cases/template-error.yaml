@@ -77,7 +77,7 @@ cases:
     strength: weak
     symptom: a template in CK's headers does not compile with these parameters
     evidence:
-      - '\bck(_tile)?/\S+:\d+:\d+: error: (no matching|no viable|call to|ambiguous|invalid operands|(division|remainder) by zero|constexpr (variable|if)|non-type template|excess elements|cannot initialize|no (member|type) named .*<)'
+      - '\bck(_tile)?/\S+:\d+:\d+: error: (no matching|no viable|call to|ambiguous|invalid operands|zero.(size|length)|(division|remainder) by zero|constexpr (variable|if)|non-type template|excess elements|cannot initialize|no (member|type) named .*<)'
       - 'error: (no matching|no viable|invalid operands|incomplete type|no (member|type) named).*\bck(_tile)?::[\w:]+<'
     cause: The tile, the waves and the vector widths give a length of 0, or two distributions that do not agree.
     fix: Go back to parameters that compile and change one at a time; `ckit explore gemm` checks a tile without compiling.

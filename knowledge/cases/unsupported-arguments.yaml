@@ -113,7 +113,7 @@ cases:
       - '(?i)((\b|_)(d?types?|shapes?|layouts?|dims?|dimensions?|sizes?|n?heads?|gqa|top_?k|dropout|bias|mask|activation|[MNK]=\d+)(\b|_)|(bf|fp|float|int)(4|8|16|32)|headdim|hdim|causal|alibi|softcap).*((not|un) ?(\w+ )?supported|not support|not implemented)'
       - '(?i)\bno (\w+ ){0,3}(kernel|instance|solver|solution|algorithm|variant)s? (\w+ )?(for|found|available|support|registered|match)'
       - '(?i)(cannot|could not|can.t|unable to|failed to) (find|get) (\w+ ){0,3}(kernel|instance|solution|algorithm)|kernel (\w+ ){0,2}not found|heuristic dispatch|lookup table'
-      - '(?i)(must|should|needs? to) be (divisible by|an? (\w+ )?multiple of|aligned)|not (a multiple of|divisible by)|\w % \w+ [=!]= 0'
+      - '(?i)(must|should|needs? to) be (divisible by|an? (\w+ )?multiple of|aligned|a power of)|not (a multiple of|divisible by|a power of)|\w % \w+ [=!]= 0'
       - 'Expected \w*stride\w* ==|must have contiguous last dim'
     unless: '(?i)divisible by (tensor.parallel|ep_size|tp_size|world.size)|unsupported operand type|Model architectures? .* not supported|model type'
     cause: Instances are compiled for a fixed list of types, layouts and tiles, and this call is not on it.
@@ -161,7 +161,7 @@ cases:
     category: unsupported-arguments
     strength: weak
     symptom: no attention back end accepts these inputs
-    evidence: 'No operator found for \Wmemory_efficient_attention|\Wck\w*\W is not supported because|No available kernel\. +Aborting|No (fused attention|dot product attention) (backend|kernel|support)'
+    evidence: 'No operator found for \Wmemory_efficient_attention|\Wck\w*\W is not supported because|No available kernel\. +Aborting|(attention|efficient) kernel not used because|No (fused attention|dot product attention) (backend|kernel|support)'
     cause: Each back end refused the type, head size, mask or GPU, and the lines nearby give each one's reason. CK's take fp16 and bf16.
     fix: Change what the reason names, or allow the plain (math) back end.
     sources:

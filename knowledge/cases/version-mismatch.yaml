@@ -7,6 +7,7 @@ cases:
     evidence:
       - 'error: .*(__AMDGCN_WAVEFRONT_SIZE|\WwarpSize\W)|undeclared identifier \W__AMDGCN_WAVEFRONT_SIZE'
       - 'non-constexpr function \Woperator int\W cannot be used in a constant expression'
+      - 'error: constexpr variable \W(warp|wave)_?[sS]ize\W must be initialized by a constant'
       - 'get_id\.hpp:\d+:\d+: error: constexpr function never produces'
     cause: ROCm 7 made warpSize a run-time value, and removed __AMDGCN_WAVEFRONT_SIZE soon after. This code is older.
     fix: Use the CK of your ROCm release, or build with ROCm 6. In your own code, call get_warp_size().

@@ -19,7 +19,7 @@ constexpr std::int64_t max_threads = 1024;
 }
 
 const gpu::Product& chosen_product() {
-    const auto name = environment_variable(report::gpu_variable).value_or("gfx942");
+    const auto name = environment_variable(report::gpu_variable).value_or(gpu::default_target);
     const gpu::Product* product = gpu::find_product(name);
     if (product == nullptr) {
         stop_for_option(report::gpu_variable, name, "one of " + join(gpu::known_names(), ", "));
