@@ -3,7 +3,7 @@
 
 usage: bench/simulator.py [--threads N] [--ck PROGRAM ...]
 Needs `ninja -C build ckit stand_in bench_native`. A PROGRAM is CK's tile_example_gemm_basic or example_gemm_xdl_fp16,
-built for gfx942. Run it on an idle machine: the figures are times on the clock.
+built for gfx942. Run it on an idle machine: each time is on the clock, and the best of three or more.
 """
 
 import argparse
@@ -82,8 +82,9 @@ def measure_gemms(bench: Bench, threads: int, ck_programs: list[Path]) -> None:
     show_beside_openblas("fp16 GEMM 2048³, ours", bench.best_time(bench.kernels, "gemm", GEMM_SIZE, threads))
     for program in ck_programs:
         words, pattern = CK_PROGRAMS[program.name]
-        milliseconds = re.findall(pattern, bench.run(program, *words, threads=threads).output)[0]
-        show_beside_openblas(f"fp16 GEMM 2048³, {program.name}", float(milliseconds) / 1000)
+        outputs = [bench.run(program, *words, threads=threads).output for _ in range(3)]
+        milliseconds = min(float(re.findall(pattern, output)[0]) for output in outputs)
+        show_beside_openblas(f"fp16 GEMM 2048³, {program.name}", milliseconds / 1000)
 
 
 def measure_loops(bench: Bench) -> None:

@@ -67,35 +67,39 @@ CKIT_INLINE void prefetch_rows(std::uint64_t base, const Lanes& offsets) {
 /// Whether a narrow load could be served from the window, or could fill it for the next.
 template <unsigned bytes>
 CKIT_INLINE bool load_through_window(Wave& wave, const Instruction& instruction, std::uint64_t base,
-                                     const Lanes& offsets, const Span& span, const Instruction* kept_for) {
-    Window* const window = wave.group->window;
+                                     const Lanes& offsets, const Span& span, bool fits_window) {
+    Window& window = *wave.group->window;
     const std::uint64_t address = base + offsets[0];
-    if (span.consecutive || span.highest >> 31 != 0) {
+    if (span.consecutive || address % bytes != 0) {
         return false;
     }
-    if (kept_for != &instruction || !window->holds(base, offsets, bytes)) {
+    if (!fits_window || !window.holds(address)) {
         const std::uint64_t start = base - address % Window::bytes;
-        if (instruction.next_narrow_load == nullptr || address % bytes != 0 ||
-            !is_allocated(wave, start + span.lowest, span.highest - span.lowest + Window::bytes)) {
+        if (instruction.next_narrow_load == nullptr ||
+            !is_allocated(wave, start + span.lowest, std::uint64_t{span.highest} - span.lowest + Window::bytes)) {
             return false;
         }
-        window->fill(start, offsets);
+        window.fill(start, offsets, span);
         prefetch_rows(start, offsets);
     }
-    window->take(address, bytes, wave.vector[instruction.result.value]);
-    window->kept_for = instruction.next_narrow_load;
+    window.take(address, bytes, wave.vector[instruction.result.value]);
+    window.kept_for = instruction.next_narrow_load;
     return true;
 }
 
 template <Form form, AccessKind kind, unsigned bytes>
 CKIT_INLINE void shortcut(Wave& wave, const Instruction& instruction) {
     constexpr bool uses_window = form != Form::lds && kind == AccessKind::load && bytes < 4;
-    const Instruction* const kept_for = uses_window ? std::exchange(wave.group->window->kept_for, nullptr) : nullptr;
+    Window& window = *wave.group->window;
+    const bool has_window = uses_window && std::exchange(window.kept_for, nullptr) == &instruction;
     if (wave.exec() != all_lanes) [[unlikely]] {
         return instruction.general(wave, instruction);
     }
     const Lanes* const address = wave.vector + instruction.sources[source::address].value;
-    const Span span = form == Form::lds ? span_from_zero<bytes>(*address) : span_of<bytes>(*address);
+    const bool fits_window = has_window && window.has_shape_of(*address);
+    const Span span = fits_window         ? window.span_of(*address)
+                      : form == Form::lds ? span_from_zero<bytes>(*address)
+                                          : span_of<bytes>(*address);
     constexpr unsigned scattered_reach = kind == AccessKind::load ? std::max(bytes, 4U) : bytes;
     const auto base = valid_base<form>(wave, instruction, address, span, span.consecutive ? bytes : scattered_reach);
     auto* const memory = reinterpret_cast<std::uint8_t*>(base);
@@ -114,7 +118,7 @@ CKIT_INLINE void shortcut(Wave& wave, const Instruction& instruction) {
         prefetch_stream(memory + span.lowest, lane_count * bytes);
     }
     if constexpr (kind == AccessKind::load) {
-        if (uses_window && load_through_window<bytes>(wave, instruction, base, *address, span, kept_for)) {
+        if (uses_window && load_through_window<bytes>(wave, instruction, base, *address, span, fits_window)) {
             return;
         }
         if (form != Form::lds && bytes == Window::bytes) {

@@ -274,8 +274,8 @@ void bind(Instruction& instruction, Binding& binding) {
     b.count = plan->b_registers();
     plan->unpack_a = unpacker(plan->a, binding.arch);
     plan->unpack_b = unpacker(plan->b, binding.arch);
-    plan->product = multiplier(plan->m, plan->form == MfmaForm::scaled ? 1 : plan->groups(), plan->a);
     plan->items = plan->k / plan->groups();
+    plan->product = multiplier(plan->m, plan->form == MfmaForm::scaled ? 1 : plan->groups(), plan->items, plan->a);
 
     instruction.execute = handler_for(*plan);
     instruction.detail = static_cast<const gpu::MfmaInstruction*>(plan.get());

@@ -19,7 +19,8 @@ CKIT_INLINE void multiply_tile(const float* __restrict a, const float* __restric
         std::memcpy(&sums[row][0], d + row * lane_count, sizeof(Eight));
         std::memcpy(&sums[row][1], d + row * lane_count + 8, sizeof(Eight));
     }
-    for (const float* const end = a + items * lane_count; a != end; a += lane_count, b += lane_count) {
+#pragma GCC unroll 4
+    for (unsigned item = 0; item < items; ++item, a += lane_count, b += lane_count) {
 #pragma GCC unroll 4
         for (unsigned group = 0; group < groups; ++group) {
             const Eight left = *reinterpret_cast<const Eight*>(b + group * size);
@@ -37,11 +38,14 @@ CKIT_INLINE void multiply_tile(const float* __restrict a, const float* __restric
     }
 }
 
-template <unsigned size, unsigned groups>
-CKIT_INLINE void multiply(const float* a, const float* b, unsigned items, float* d) {
+/// With `known_items`, the loop over k is unrolled.
+template <unsigned size, unsigned groups, unsigned known_items = 0>
+CKIT_INLINE void multiply(const float* a, const float* b, unsigned any_items, float* d) {
+    const unsigned items = known_items != 0 ? known_items : any_items;
     for (unsigned i = 0; i < size; i += 4) {
         for (unsigned j = 0; j < size; j += 16) {
-            multiply_tile<size, groups>(a + i, b + j, items, d + row_offset(size, i) + j);
+            // Hidden, or the compiler keeps B from tile to tile, in more registers than there are.
+            multiply_tile<size, groups>(opaque(a + i), opaque(b + j), items, d + row_offset(size, i) + j);
         }
     }
 }
@@ -62,21 +66,23 @@ CKIT_INLINE void multiply_fused(const float* __restrict a, const float* __restri
 
 // Products of narrower types are exact in f32, so only those of f32 need a CPU without FMA to work harder.
 template <unsigned size, unsigned groups>
-Product choose(gpu::MatrixType input) {
-    const bool lacks_fma = CKIT_HAS_AVX2 != 0 && !use_avx2();
-    return input == gpu::MatrixType::f32 && lacks_fma ? multiply_fused<size, groups> : simd<multiply<size, groups>>();
+Product choose(unsigned items, gpu::MatrixType input) {
+    if (input == gpu::MatrixType::f32 && CKIT_HAS_AVX2 != 0 && !use_avx2()) {
+        return multiply_fused<size, groups>;
+    }
+    return items == 4 ? simd<multiply<size, groups, 4>>() : simd<multiply<size, groups>>();
 }
 
 } // namespace
 
-Product multiplier(unsigned size, unsigned groups, gpu::MatrixType input) {
+Product multiplier(unsigned size, unsigned groups, unsigned items, gpu::MatrixType input) {
     if (size == 4) {
         return simd<multiply_fused<4, 1>>();
     }
     if (size == 16) {
-        return groups == 1 ? choose<16, 1>(input) : choose<16, 4>(input);
+        return groups == 1 ? choose<16, 1>(items, input) : choose<16, 4>(items, input);
     }
-    return groups == 1 ? choose<32, 1>(input) : choose<32, 2>(input);
+    return groups == 1 ? choose<32, 1>(items, input) : choose<32, 2>(items, input);
 }
 
 } // namespace ckit::sim

@@ -9,8 +9,9 @@ namespace ckit::sim {
 /// element. Each element takes its products one by one, rounding each sum to f32.
 using Product = void (*)(const float* a, const float* b, unsigned items, float* d);
 
-/// For blocks of `size` × `size`, whose values along k are spread over `groups` groups of `size` lanes.
-Product multiplier(unsigned size, unsigned groups, gpu::MatrixType input);
+/// For blocks of `size` × `size`, whose values along k are spread over `groups` groups of `size` lanes, `items` in
+/// each.
+Product multiplier(unsigned size, unsigned groups, unsigned items, gpu::MatrixType input);
 
 /// Where row `i` of a block of D starts, in floats from the block's first.
 constexpr unsigned row_offset(unsigned size, unsigned i) {

@@ -1,6 +1,8 @@
 // Moves, logic, shifts and bit fields.
 #include "sim/valu/lanewise.hpp"
 
+#include <functional>
+
 #if CKIT_HAS_AVX2
 #include <immintrin.h>
 #endif
@@ -24,6 +26,23 @@ u32 pack(u16 a, u16 b) {
 
 u32 cndmask(u32 a, u32 b, bool condition) {
     return condition ? b : a;
+}
+
+/// Most conditions test a bound, and come out the same in all lanes.
+CKIT_INLINE void select(Wave& wave, const Instruction& instruction) {
+    const LaneMask condition = wave.read64(instruction.sources[2]);
+    std::array<Lanes, 2> spare;
+    Lanes& result = wave.vector[instruction.result.value];
+    const auto source = [&](unsigned number) -> const Lanes& {
+        return fetch<1>(wave, instruction.sources[number], 0, spare[number]);
+    };
+    if ((condition == 0 || condition == all_lanes) && wave.exec() == all_lanes) {
+        transform(source(condition & 1), result, std::identity());
+        return;
+    }
+    Lanes chosen = source(0);
+    merge(chosen, source(1), condition);
+    merge(result, chosen, wave.exec());
 }
 
 // Logic
@@ -215,7 +234,7 @@ Rows bitwise_rows() {
         {"v_accvgpr_write_b32", hot<mov<u32>>()},
         {"v_accvgpr_mov_b32", hot<mov<u32>>()},
         {"v_pack_b32_f16", hot<pack>().taking({{Kind::f16_bits}, {Kind::f16_bits}})},
-        {"v_cndmask_b32", hot<cndmask>()},
+        {"v_cndmask_b32", of<cndmask>().handled_by(simd<select>())},
 
         {"v_not_b32", hot<bit_not>()},
         {"v_and_b32", hot<bit_and>()},

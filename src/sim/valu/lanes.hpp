@@ -60,11 +60,11 @@ inline constexpr auto small_constants = [] {
 /// A dword of an operand that has up to `dwords`: the register itself, a small constant, or `spare` filled.
 template <unsigned dwords = 2>
 CKIT_INLINE const Lanes& fetch(const Wave& wave, const Operand& operand, unsigned dword, Lanes& spare) {
-    if (operand.is_vector()) {
+    if (operand.is_vector()) [[likely]] {
         return wave.vector[operand.value + dword];
     }
     const u32 value = dwords == 1 ? wave.read32(operand) : low_dword(wave.read64(operand) >> (32 * dword));
-    if (value + negative_constants < small_constants.size()) {
+    if (value + negative_constants < small_constants.size()) [[likely]] {
         return small_constants[value + negative_constants];
     }
     spare.fill(value);

@@ -241,12 +241,21 @@ CKIT_INLINE void run_staged(Wave& wave, const Instruction& instruction) {
 
     std::array<Lanes, max_source_dwords> spare;
     Results results;
-    Frame frame{.results = {&results[0], &results[1], &results[2]}, .mode = wave.mode, .immediate = plan.immediate};
+    Frame frame;
+    frame.results = {&results[0], &results[1], &results[2]};
+    frame.mode = wave.mode;
+    frame.immediate = plan.immediate;
     for (unsigned at = 0; at < plan.read_count; ++at) {
         frame.sources[at] = &stage(wave, instruction, plan.reads[at], with_source, spare[at]);
     }
     if ((wave.mode.denormals16_64() & keeps_inputs) == 0) {
         flush_double_inputs(plan, frame, spare.data());
+    }
+    // Such a result needs no finishing, so it goes straight to its register.
+    if (plan.result.kind == Kind::b32 && !plan.result.pair && !plan.has_flag && plan.result_field.is_whole() &&
+        written == all_lanes) {
+        frame.results[0] = &wave.vector[instruction.result.value];
+        return compute(plan, frame);
     }
     compute(plan, frame);
     commit(wave, instruction, results, written);
