@@ -118,8 +118,8 @@ TEST(Transfers, ExtendAndPlaceNarrowValues) {
 
 // Narrow loads in a row share one gather, whose bytes must be the right ones and never old.
 TEST(Transfers, ReadRowsAnElementAtATime) {
-    std::mt19937 random(7);
     for (int round = 0; round < 200; ++round) {
+        std::mt19937 random(round);
         Machine machine;
         std::vector<std::uint8_t> expected = random_bytes(64 * 48 + random() % 4);
         machine.upload(0, expected);
