@@ -122,6 +122,12 @@ def test_options_and_presets_decide_what_exists(resolve):
     assert resolve("--preset", "dev-minimal", FMHA)["cmake_options"] == ["-DBUILD_EXAMPLES=ON"]
 
 
+def test_a_preset_decides_what_is_listed(ckit, fixtures):
+    listing = ["-C", fixtures / "requests", "build", "--list", "--gpu", "gfx942"]
+    assert "example_gemm_dl_fp32" not in ckit.json(*listing)["names"]
+    assert "example_gemm_dl_fp32" in ckit.json(*listing, "--preset", "dev")["names"]
+
+
 def test_a_gpu_that_the_checkout_does_not_know_is_refused(resolve):
     assert "does not know the GPU target gfx1201" in resolve("fmha fwd for gfx1201", status=2)["error"]["cause"]
 
