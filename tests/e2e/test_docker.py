@@ -13,7 +13,8 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from servers import AWKWARD, SYSTEM_PATH, pretend_rocminfo, probe_project, program, wait_for
+from helpers import wait_for
+from servers import AWKWARD, SYSTEM_PATH, pretend_rocminfo, probe_project, program
 from servers.engine import Engine
 from servers.sshd import Sshd
 

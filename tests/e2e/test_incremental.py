@@ -6,11 +6,11 @@ import shutil
 import signal
 import subprocess
 import termios
-import time
 from pathlib import Path
 
 import pytest
 from conftest import Ckit
+from helpers import edit, script, wait_for
 
 TARGET = "tile_example_softmax_fwd"
 
@@ -30,14 +30,8 @@ def tree(project, ckit, git):
     git(project[0], "checkout", "-q", "-f", "main")
 
 
-def edit(path, old, new):
-    assert old in path.read_text()
-    path.write_text(path.read_text().replace(old, new))
-
-
 def on_path(ckit, folder, name, body):
-    (folder / name).write_text(f"#!/bin/sh\n{body}\n")
-    (folder / name).chmod(0o755)
+    script(folder / name, body)
     return {"PATH": f"{folder}:{ckit.env['PATH']}"}
 
 
@@ -153,8 +147,7 @@ def test_an_interrupted_build_resumes_and_a_second_command_waits(ckit, tree, tmp
     real = shutil.which("ninja")
     slow = on_path(ckit, tmp_path, "ninja", f'case "$*" in *_free) touch {started}; sleep 600;; esac; exec {real} "$@"')
     first = ckit.start("build", "tile_example_transpose_conflict_free", env=slow)
-    while not started.exists() and first.poll() is None:
-        time.sleep(0.02)
+    wait_for(started.exists, "the build to start")
     second = ckit.start("test", "tile_example_transpose_conflict_free", "--json")
     assert "waiting for another ckit command" in second.stderr.readline()
     os.kill(first.pid, signal.SIGINT)

@@ -4,24 +4,12 @@ import json
 import os
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
+from helpers import is_alive, script, wait_for
 
 MI300X = "*******\nAgent 1\n*******\n  Name: gfx942\n  Marketing Name: AMD Instinct MI300X\n  Compute Unit: 304\n"
-
-
-def script(path, body):
-    path.parent.mkdir(exist_ok=True)
-    path.write_text(f"#!/bin/sh\n{body}\n")
-    path.chmod(0o755)
-    return path
-
-
-def is_running(pid):
-    status = Path(f"/proc/{pid}/stat")
-    return status.exists() and ") Z " not in status.read_text()
 
 
 def test_a_request_passes_on_the_simulator_and_leaves_the_sources_alone(ckit, examples, git):
@@ -180,13 +168,12 @@ def test_ctrl_c_leaves_no_child(ckit):
     pid_file = ckit.home / "pid"
     program = script(ckit.home / "hang", f"setsid sleep 600 & echo $! > {pid_file}.new; mv {pid_file}.new {pid_file}; wait")
     process = ckit.start("run", program, "--json")
-    while not pid_file.exists() and process.poll() is None:
-        time.sleep(0.02)
+    wait_for(pid_file.exists, "the program to start")
     os.kill(process.pid, signal.SIGINT)
     out, _ = process.communicate()
     assert process.returncode == 130
     assert json.loads(out)["error"]["cause"] == "interrupted"
-    assert not is_running(int(pid_file.read_text()))
+    assert not is_alive(int(pid_file.read_text()))
 
 
 @pytest.mark.parametrize(

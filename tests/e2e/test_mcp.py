@@ -3,11 +3,10 @@
 import json
 import signal
 import subprocess
-import time
-from pathlib import Path
 
 import pytest
 from conftest import ROOT
+from helpers import is_alive, wait_for
 
 
 def drive(ckit, kind, calls, *server):
@@ -43,22 +42,8 @@ def start_hang(ckit, wire):
     pid_file = ckit.home / "pid"
     script = f"echo $$ > {pid_file}.new; mv {pid_file}.new {pid_file}; exec sleep 600"
     wire.request("hang", "tools/call", name="run", arguments={"request": "/bin/sh", "args": ["-c", script]})
-    assert eventually(pid_file.exists)
+    wait_for(pid_file.exists, "the program to start")
     return int(pid_file.read_text())
-
-
-def eventually(condition):
-    deadline = time.time() + 120
-    while not condition() and time.time() < deadline:
-        time.sleep(0.05)
-    return condition()
-
-
-def has_ended(pid):
-    try:
-        return ") Z " in Path(f"/proc/{pid}/stat").read_text()
-    except OSError:
-        return True
 
 
 @pytest.mark.parametrize("kind", ["sdk", "client", "stateless"])
@@ -150,4 +135,4 @@ def test_calls_run_side_by_side_and_are_cleaned_up(ckit, wire, ending):
         wire.process.stdin.close()
     else:
         wire.process.send_signal(signal.SIGINT)
-    assert eventually(lambda: has_ended(pid))
+    wait_for(lambda: not is_alive(pid), "the program to end")

@@ -5,15 +5,11 @@ import os
 import signal
 
 import pytest
+from helpers import edit, script
 
 TARGET = "tile_example_transpose_conflict_free"
 CONFLICTS = "SQ_LDS_BANK_CONFLICT"
 MI300X = "Agent 1\n  Name: gfx942\n"
-
-
-def edit(path, old, new):
-    assert old in path.read_text()
-    path.write_text(path.read_text().replace(old, new, 1))
 
 
 @pytest.fixture(scope="module")
@@ -92,10 +88,8 @@ def test_review_counts_the_findings_that_a_fix_removed(ckit, own_examples, git):
 @pytest.fixture
 def scripted(git, tmp_path, ckit):
     """A repository whose program is a script, on a machine whose rocminfo names a GPU."""
-    for name, body in {"rocminfo": f"echo '{MI300X}'", "repo/kernel": "exit 0"}.items():
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).write_text(f"#!/bin/sh\n{body}\n")
-        (tmp_path / name).chmod(0o755)
+    script(tmp_path / "rocminfo", f"echo '{MI300X}'")
+    script(tmp_path / "repo/kernel", "exit 0")
     ckit.env["PATH"] = f"{tmp_path}:{ckit.env['PATH']}"
     ckit.home = tmp_path / "repo"
     git(ckit.home, "init", "-q")

@@ -8,7 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from servers import AWKWARD, Family, pretend_rocminfo, probe_project, script, wait_for
+from helpers import script, wait_for
+from servers import AWKWARD, Family, pretend_rocminfo, probe_project
 from servers.sshd import Sshd
 
 

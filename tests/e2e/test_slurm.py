@@ -6,7 +6,8 @@ import signal
 from pathlib import Path
 
 import pytest
-from servers import AWKWARD, Family, pretend_rocminfo, probe_project, wait_for
+from helpers import wait_for
+from servers import AWKWARD, Family, pretend_rocminfo, probe_project
 from servers.slurm import Slurm
 from servers.sshd import Sshd
 

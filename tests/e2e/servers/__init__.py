@@ -4,10 +4,10 @@ import os
 import shutil
 import signal
 import socket
-import time
 from pathlib import Path
 
 import pytest
+from helpers import is_alive, script, wait_for
 
 SYSTEM_PATH = "/usr/local/sbin:/usr/sbin:/usr/bin:/bin:/usr/local/bin"
 AWKWARD = ["two words", "it's", 'a "quote"', "$(touch pwned)", "`id`", "line\nbreak", "-dash", "back\\n", "*", "é;#!"]
@@ -26,21 +26,6 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def wait_for(condition, what, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.05)
-    return value
-
-
-def is_alive(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
-    except OSError:
-        return False
-
-
 def end_marked(mark):
     """Ends the processes that a test's server started: they have its NAME=VALUE in their environment."""
     for environ in Path("/proc").glob("[0-9]*/environ"):
@@ -49,12 +34,6 @@ def end_marked(mark):
                 os.kill(int(environ.parent.name), signal.SIGKILL)
         except OSError:
             pass
-
-
-def script(path, text):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(f"#!/bin/sh\n{text}\n")
-    path.chmod(0o755)
 
 
 class Family:

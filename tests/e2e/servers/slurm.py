@@ -5,7 +5,9 @@ import os
 import socket
 import subprocess
 
-from . import SYSTEM_PATH, end_marked, free_port, program, wait_for
+from helpers import wait_for
+
+from . import SYSTEM_PATH, end_marked, free_port, program
 
 CONFIG = """\
 ClusterName=test

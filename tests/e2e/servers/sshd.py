@@ -8,7 +8,9 @@ import subprocess
 import threading
 from pathlib import Path
 
-from . import SYSTEM_PATH, end_marked, free_port, program, wait_for
+from helpers import wait_for
+
+from . import SYSTEM_PATH, end_marked, free_port, program
 
 
 class Relay:
