@@ -1,6 +1,7 @@
 """Jobs and job arrays on Debian's real Slurm, from the login node itself and over SSH."""
 
 import json
+import os
 import re
 import signal
 from pathlib import Path
@@ -93,6 +94,15 @@ def test_queued_cancelled_timed_out_and_out_of_time_are_told_apart(ckit, slurm, 
     (record / "slurm.end").unlink()
     (record / "slurm").write_text("999999\n")
     assert look(ckit, late)["state"] == "out-of-time"
+
+
+def test_nothing_survives_where_the_command_gets_its_sigterm_before_the_supervisor(ckit, slurm, tmp_path):
+    family = Family(tmp_path)
+    job = detach(ckit, "here", family.command)
+    family.pids()
+    os.kill(int((ckit.home / "100% mine/jobs/here" / job / "pid").read_text()), signal.SIGTERM)
+    ckit("job", "follow", job, status=143)
+    assert family.survivors() == []
 
 
 def test_a_set_of_tests_is_one_job_array_with_one_verdict(ckit, slurm, root):

@@ -38,6 +38,8 @@ supervise() {
     (exec "$@" env "CKIT_JOB=${job##*/}" setsid sh "$job/command" <"$job/input" >"$job/out.pipe" 2>"$job/err.pipe")
     status=$?
     [ -z "$watcher" ] || { kill "$watcher"; wait "$watcher"; }
+    # Slurm signals one process after another, so the command may have ended before this shell's turn.
+    if [ -e "$job/slurm.log" ] && { [ "$status" -eq 143 ] || [ -s "$job/reason" ]; }; then signalled=yes; fi
     [ -z "$signalled" ] || end_tree "${job##*/}" "$(cat "$job/pid")"
     drain out
     drain err
