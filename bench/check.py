@@ -5,6 +5,7 @@ import argparse
 import json
 import os
 import resource
+import statistics
 import subprocess
 import tempfile
 from pathlib import Path
@@ -30,15 +31,17 @@ def compile_kernels(build: Path, program: Path) -> None:
 
 
 def show(name: str, pairs: list[list[float]]) -> float:
-    plain, checked = min(pair[0] for pair in pairs), min(pair[1] for pair in pairs)
-    print(f"{name:<28} {plain:7.3f} s plain {checked:7.3f} s checked {checked / plain:5.1f} times")
-    return checked / plain
+    """The two runs of a pair follow each other, so a slow spell of a shared machine meets both."""
+    plain, checked = (statistics.median(times) for times in zip(*pairs))
+    ratio = statistics.median(with_checks / without for without, with_checks in pairs)
+    print(f"{name:<28} {plain:7.3f} s plain {checked:7.3f} s checked {ratio:5.1f} times")
+    return ratio
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=BENCH.parent / "build", help="ckit's build folder")
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=20)
     parser.add_argument("program", nargs="*", help="after --: a built program and its arguments, timed as a whole")
     arguments = parser.parse_args()
     runs = range(arguments.runs)

@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Measures the simulator's speed and memory, each figure beside its baseline in the same run.
 
-usage: bench/simulator.py [--threads N] [--ck PROGRAM ...]
+usage: bench/simulator.py [--threads N] [--rounds N] [--ck PROGRAM ...]
 Needs `ninja -C build ckit stand_in bench_native`. A PROGRAM is CK's tile_example_gemm_basic or example_gemm_xdl_fp16,
-built for gfx942. Run it on an idle machine: each time is on the clock, and the best of three or more.
+built for gfx942. Run it on an idle machine: times are on the clock, and a ratio is the median over the rounds.
 """
 
 import argparse
@@ -13,13 +13,18 @@ import re
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from statistics import median
 
 ROOT = Path(__file__).resolve().parent.parent
 GEMM_SIZE = 2048
 ELEMENTS = 1 << 23
 MB = 1 << 20
+
+Times = tuple[float, ...]  # seconds, one for each round
 
 # For each of CK's programs: its arguments for one timed, unchecked GEMM, and where it prints the mean time.
 CK_PROGRAMS = {
@@ -36,8 +41,9 @@ class Run:
 
 
 class Bench:
-    def __init__(self, build: Path, scratch: Path) -> None:
+    def __init__(self, build: Path, scratch: Path, rounds: int) -> None:
         self.build = build
+        self.rounds = rounds
         self.scratch = scratch
         self.native = build / "bench/bench_native"
         self.kernels = self.compile("kernels")
@@ -66,8 +72,20 @@ class Bench:
             raise SystemExit(f"{program.name} {' '.join(map(str, words))} failed:\n{log.read_text()}")
         return Run(log.read_text(), seconds, usage.ru_maxrss * 1024)
 
-    def best_time(self, program: Path, work: str, size: int, threads: int = 1) -> float:
-        return float(self.run(program, work, size, threads=threads).output.split()[0])
+    def timer(self, program: Path, work: str, size: int, threads: int = 1) -> Callable[[], float]:
+        return lambda: float(self.run(program, work, size, threads=threads).output.split()[0])
+
+    def in_turns(self, *timers: Callable[[], float]) -> list[Times]:
+        """They take turns, so that a slow spell of a shared machine meets them all."""
+        return list(zip(*([timer() for timer in timers] for _ in range(self.rounds))))
+
+
+def ratio(times: Times, others: Times) -> float:
+    return median(one / other for one, other in zip(times, others))
+
+
+def both(times: Times, others: Times) -> str:
+    return f"{median(times):.3f} s, {median(others):.3f} s"
 
 
 def show(work: str, figure: str, detail: str) -> None:
@@ -75,30 +93,33 @@ def show(work: str, figure: str, detail: str) -> None:
 
 
 def measure_gemms(bench: Bench, threads: int, ck_programs: list[Path]) -> None:
-    def show_beside_openblas(name: str, seconds: float) -> None:
-        blas = bench.best_time(bench.native, "gemm", GEMM_SIZE, threads)
-        show(name, f"{blas / seconds:.0%} of sgemm", f"{seconds:.3f} s, OpenBLAS {blas:.3f} s; threads: {threads}")
-
-    show_beside_openblas("fp16 GEMM 2048³, ours", bench.best_time(bench.kernels, "gemm", GEMM_SIZE, threads))
-    for program in ck_programs:
+    def time_ck(program: Path) -> float:
         words, pattern = CK_PROGRAMS[program.name]
-        outputs = [bench.run(program, *words, threads=threads).output for _ in range(3)]
-        milliseconds = min(float(re.findall(pattern, output)[0]) for output in outputs)
-        show_beside_openblas(f"fp16 GEMM 2048³, {program.name}", milliseconds / 1000)
+        return float(re.findall(pattern, bench.run(program, *words, threads=threads).output)[0]) / 1000
+
+    timers = {"ours": bench.timer(bench.kernels, "gemm", GEMM_SIZE, threads)}
+    timers |= {program.name: partial(time_ck, program) for program in ck_programs}
+    blas, *times = bench.in_turns(bench.timer(bench.native, "gemm", GEMM_SIZE, threads), *timers.values())
+    for name, seconds in zip(timers, times):
+        detail = f"{both(seconds, blas)}; threads: {threads}"
+        show(f"fp16 GEMM 2048³, {name}", f"{ratio(blas, seconds):.0%} of sgemm", detail)
 
 
 def measure_loops(bench: Bench) -> None:
     for work in ("softmax", "silu", "axpy"):
-        simulated, native = (bench.best_time(program, work, ELEMENTS) for program in (bench.kernels, bench.native))
-        show(f"{work}, {ELEMENTS:,} floats", f"{simulated / native:.1f}× native", f"{simulated:.3f} s, {native:.3f} s")
+        timers = (bench.timer(program, work, ELEMENTS) for program in (bench.kernels, bench.native))
+        simulated, native = bench.in_turns(*timers)
+        show(f"{work}, {ELEMENTS:,} floats", f"{ratio(simulated, native):.1f}× native", both(simulated, native))
 
 
 def measure_scaling(bench: Bench) -> None:
-    for work, size in (("gemm", GEMM_SIZE), ("softmax", ELEMENTS)):
-        one, two = (bench.best_time(bench.kernels, work, size, threads) for threads in (1, 2))
-        show(f"two threads against one, {work}", f"{one / two:.2f}×", f"{one:.3f} s, {two:.3f} s")
-    one, two = (bench.best_time(bench.native, "gemm", GEMM_SIZE, threads) for threads in (1, 2))
-    show("two threads against one, OpenBLAS", f"{one / two:.2f}×", f"{one:.3f} s, {two:.3f} s")
+    for name, program, work, size in (
+        ("gemm", bench.kernels, "gemm", GEMM_SIZE),
+        ("softmax", bench.kernels, "softmax", ELEMENTS),
+        ("OpenBLAS", bench.native, "gemm", GEMM_SIZE),
+    ):
+        one, two = bench.in_turns(*(bench.timer(program, work, size, threads) for threads in (1, 2)))
+        show(f"two threads against one, {name}", f"{ratio(one, two):.2f}×", both(one, two))
 
 
 def measure_start(bench: Bench) -> None:
@@ -121,6 +142,7 @@ def main() -> None:
     parts = ["gemm", "loops", "scaling", "start", "memory"]
     parser.add_argument("--build", type=Path, default=ROOT / "build")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
+    parser.add_argument("--rounds", type=int, default=12)
     parser.add_argument("--ck", type=Path, nargs="*", default=[], metavar="PROGRAM")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     options = parser.parse_args()
@@ -129,7 +151,7 @@ def main() -> None:
             parser.error(f"{program} is none of {', '.join(CK_PROGRAMS)}")
 
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(options.build.resolve(), Path(scratch))
+        bench = Bench(options.build.resolve(), Path(scratch), options.rounds)
         if "gemm" in options.only:
             measure_gemms(bench, options.threads, options.ck)
         if "loops" in options.only:
