@@ -172,7 +172,7 @@ Handler find_shortcut(const Instruction& instruction) {
 }
 
 bool is_narrow_global_load(const Instruction& instruction) {
-    return instruction.general != nullptr && instruction.category != Category::lds && instruction.has(loads) &&
+    return instruction.general != nullptr && instruction.category > Category::lds && instruction.has(loads) &&
            static_cast<const Transfer*>(instruction.detail)->bytes < 4;
 }
 

@@ -81,6 +81,8 @@ void step_modal(Wave& wave, const Instruction& instruction) {
 /// Whether the wave goes on to the instruction that follows.
 template <Handler step>
 CKIT_INLINE bool goes_on(Wave& wave, const Instruction* at) {
+    constexpr std::size_t lookahead = 8 * sizeof(Instruction); // a long loop does not stay in the first cache
+    __builtin_prefetch(reinterpret_cast<const char*>(at) + lookahead);
     wave.next = at + 1;
     step(wave, *at);
     return opaque(wave.next) == at + 1 && wave.state == State::running;

@@ -57,6 +57,17 @@ inline constexpr auto small_constants = [] {
     return constants;
 }();
 
+/// Whether a 32-bit operand's lanes are in memory already, at `ready_lanes`.
+inline bool is_ready(const Operand& operand) {
+    return operand.is_vector() ||
+           (operand.is_constant() && operand.value + negative_constants < small_constants.size());
+}
+
+CKIT_INLINE const Lanes* ready_lanes(const Wave& wave, const Operand& operand) {
+    const Lanes* const registers = opaque<const Lanes*>(wave.vector); // loaded in any case, so that no branch is made
+    return (operand.is_vector() ? registers : &small_constants[negative_constants]) + static_cast<i32>(operand.value);
+}
+
 /// A dword of an operand that has up to `dwords`: the register itself, a small constant, or `spare` filled.
 template <unsigned dwords = 2>
 CKIT_INLINE const Lanes& fetch(const Wave& wave, const Operand& operand, unsigned dword, Lanes& spare) {

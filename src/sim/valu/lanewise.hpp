@@ -20,6 +20,9 @@ CKIT_AVX2 [[gnu::noinline]] inline void merge_results(Lanes* to, const Lanes* fr
     }
 }
 
+template <typename T>
+inline constexpr bool is_dword = std::is_arithmetic_v<T> && sizeof(T) == 4;
+
 template <typename Result, typename... Parameters>
 auto indices_of(Result (*)(Parameters...)) -> std::index_sequence_for<Parameters...>;
 
@@ -97,6 +100,24 @@ public:
         }
     }
 
+    static constexpr bool is_of_dwords =
+        is_dword<Result> && ((is_dword<Parameters> || std::is_same_v<Parameters, Context>) && ...);
+
+    /// For a whole wave and sources of which each `is_ready`, which is most instructions: it has nothing to decide.
+    template <Body body>
+    CKIT_INLINE static void at_once(Wave& wave, const Instruction& instruction) {
+        Frame frame;
+        frame.mode = wave.mode;
+        frame.immediate = Summary(instruction).immediate();
+        ((frame.sources[index] =
+              std::is_same_v<Parameters, Context> ? nullptr : ready_lanes(wave, instruction.sources[index])),
+         ...);
+        frame.results[0] = &wave.vector[instruction.result.value];
+        if (wave.exec() != all_lanes || !body(frame)) [[unlikely]] {
+            instruction.general(wave, instruction);
+        }
+    }
+
 private:
     template <std::size_t parameter>
     static constexpr unsigned first_dword = (0 + ... + (index < parameter ? Layout<Parameters>::dwords : 0));
@@ -164,10 +185,9 @@ CKIT_INLINE bool in_all_lanes(const Frame& frame) {
     return detail::Lanewise<condition>::holds_in_all_lanes(frame);
 }
 
-/// A handler for an instruction with the operands of `function`. x86 processors without AVX2 do without it.
-template <auto function, Body body = in_usual_modes<function>>
-Handler direct() {
-    constexpr Handler handler = detail::Lanewise<function>::template direct<body>;
+/// x86 processors without AVX2 do without the quicker handlers.
+template <Handler handler>
+Handler unless_baseline() {
 #if CKIT_HAS_AVX2
     return use_avx2() ? with_avx2<handler> : nullptr;
 #else
@@ -175,10 +195,20 @@ Handler direct() {
 #endif
 }
 
+/// A handler for an instruction with the operands of `function`.
+template <auto function, Body body = in_usual_modes<function>>
+Handler direct() {
+    return unless_baseline<detail::Lanewise<function>::template direct<body>>();
+}
+
 /// For the instructions that kernels spend their time in: they get a handler of their own, at a cost in code size.
 template <auto function, Body body = in_usual_modes<function>>
 Operation hot() {
-    return of<function>().handled_by(direct<function, body>());
+    Operation operation = of<function>().handled_by(direct<function, body>());
+    if constexpr (detail::Lanewise<function>::is_of_dwords) {
+        operation.at_once = unless_baseline<detail::Lanewise<function>::template at_once<body>>();
+    }
+    return operation;
 }
 
 /// A Body that computes `shortcut` if every lane meets `condition`, under which it must be right in any mode.

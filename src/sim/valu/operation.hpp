@@ -71,7 +71,8 @@ struct Operation {
     Kernel clamped_kernel = nullptr; ///< of integer instructions that saturate when `clamp` is set
     Kernel variant_kernel = nullptr; ///< of `variant_target`, where one target differs from the others
     gpu::Arch variant_target{};
-    Handler direct = nullptr; ///< a quicker handler, for when there is next to nothing to plan
+    Handler direct = nullptr;  ///< a quicker handler, for when there is next to nothing to plan
+    Handler at_once = nullptr; ///< quicker again, for when there is nothing
     Adjust adjust = nullptr;
 
     std::array<Slot, 4> sources{};

@@ -1,6 +1,9 @@
 #include "sim/valu/plan.hpp"
 
+#include "sim/valu/lanes.hpp"
+
 #include <algorithm>
+#include <utility>
 
 namespace ckit::sim::valu {
 namespace {
@@ -162,6 +165,11 @@ void bind_operation(Instruction& instruction, Binding& binding) {
     const auto summary = Summary::of(*plan);
     const bool direct = operation.direct != nullptr && summary && !instruction.has(writes_exec);
     instruction.execute = direct ? operation.direct : staged_handler();
+    const auto sources = std::span(instruction.sources).first(operation.source_count);
+    if (direct && operation.at_once != nullptr && std::ranges::all_of(sources, is_ready) &&
+        std::ranges::none_of(plan->reads, &Read::changes_bits)) {
+        instruction.general = std::exchange(instruction.execute, operation.at_once);
+    }
     instruction.immediate = summary.value_or(0);
     instruction.detail = plan.get();
     binding.description.detail_owner = plan;
