@@ -103,8 +103,13 @@ def test_a_generator_that_appends_to_its_list_survives_cmake_running_again(ckit,
 
     subprocess.run(["cmake", own_examples / "build"], capture_output=True, env=ckit.env)
     assert "multiple rules" in ckit(*build, status=1).stdout
+    users_own = [own_examples / "build/my_blob_list.txt", own_examples / "build/notes/blob_list.txt"]
+    for file in users_own:
+        file.parent.mkdir(exist_ok=True)
+        file.touch()
     ckit("-C", own_examples, "configure")
     ckit(*build)
+    assert all(file.exists() for file in users_own)
 
     (own_examples / "build/build.ninja").write_text("damaged")
     assert "ckit configure" in ckit(*build, status=3).stderr

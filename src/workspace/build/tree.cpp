@@ -223,7 +223,10 @@ Strings BuildTree::first_options(const toolchain::Toolchain& toolchain) const {
 /// so that a second run names each source twice, which ninja refuses.
 void BuildTree::drop_blob_lists() const {
     if (!cache_.empty()) {
-        host().run({{"find", folder_ / "", "-name", "*blob_list.txt", "-type", "f", "-delete"}});
+        // Only CK's names, and only in folders that CMake made: the tree may be the user's.
+        const std::string script = R"sh(for list; do [ ! -e "${list%/*}/cmake_install.cmake" ] || rm "$list"; done)sh";
+        host().run({{"find", folder_ / "", "(", "-name", "blob_list.txt", "-o", "-name", "[fb]wd_blob_list.txt", ")",
+                     "-type", "f", "-exec", "sh", "-c", script, "sh", "{}", "+"}});
     }
 }
 
