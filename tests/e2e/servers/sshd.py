@@ -21,7 +21,8 @@ class Relay:
         self.sockets = []
         self.connections = 0
         self.bytes_until_cut = None
-        threading.Thread(target=self.accept, daemon=True).start()
+        self.acceptor = threading.Thread(target=self.accept, daemon=True)
+        self.acceptor.start()
 
     def accept(self):
         while True:
@@ -47,6 +48,13 @@ class Relay:
                             self.cut()
             except OSError:
                 pass
+
+    def stop(self):
+        # A close alone leaves the thread in accept(), where it can take a connection that is meant for a later relay.
+        self.listener.shutdown(socket.SHUT_RDWR)
+        self.acceptor.join()
+        self.listener.close()
+        self.cut()
 
     def cut(self):
         self.bytes_until_cut = None
@@ -95,8 +103,7 @@ class Sshd:
         return ["--ssh", host, "--ssh-config", self.config]
 
     def stop(self):
-        self.relay.listener.close()
-        self.relay.cut()
+        self.relay.stop()
         end_marked(self.mark)
         # The servers of open connections end too, and with them the clients that were kept for reuse.
         for child in Path(f"/proc/{self.process.pid}/task/{self.process.pid}/children").read_text().split():
