@@ -27,9 +27,12 @@ shift; exec "$@")sh";
 /// The programs of CK's example/01_gemm, in late 2024, invert their result where nothing was verified. Their first
 /// argument chooses the verification, and their last line is then the timing.
 bool failed_only_for_not_verifying(const RunResult& result) {
+    if (result.exit_status != 1 || !result.program.filename().string().starts_with("example_gemm_") ||
+        result.args.empty() || result.args[0] != "0") {
+        return false;
+    }
     const auto lines = split_lines(trim(result.output));
-    return result.exit_status == 1 && result.program.filename().string().starts_with("example_gemm_") &&
-           !result.args.empty() && result.args[0] == "0" && !lines.empty() && lines.back().starts_with("Perf: ");
+    return !lines.empty() && lines.back().starts_with("Perf: ");
 }
 
 /// One program's run: takes its output as it comes, and makes the result.

@@ -215,7 +215,6 @@ void add_jumps(InstructionSet& set) {
 
 void add_modes(InstructionSet& set) {
     set.add("s_getreg_b32", {get_register, Category::salu});
-    set.add("ds_gws_barrier", {meet_other_workgroups, Category::lds, 0, {}, reads_m0});
     set.add("s_setreg_b32", {set_register, Category::salu, 0});
     set.add("s_setreg_imm32_b32", {set_register, Category::salu, 0});
     set.add("s_setvskip", {set_vector_skip, Category::salu, 0});
@@ -232,6 +231,7 @@ void add_control(InstructionSet& set) {
     add_modes(set);
     set.add("s_endpgm", {enter<Wave::State::ended>, Category::control, 0, {}, ends_block});
     set.add("s_barrier", {enter<Wave::State::at_barrier>, Category::barrier, 0});
+    set.add("ds_gws_barrier", {meet_other_workgroups, Category::lds, 0, {}, reads_m0});
     set.add("s_waitcnt", {do_nothing, Category::wait, 0});
     set.add("s_sleep", {sleep, Category::control, 0});
     set.add("s_trap", {trap, Category::control, 0});

@@ -17,16 +17,10 @@ bool compare(T a, T b, Context context) {
     return (outcome & context.immediate) != 0;
 }
 
-/// The same with its condition fixed, which is one SIMD operation.
+/// With its condition fixed, the compiler reduces it to the comparisons that matter.
 template <typename T, u32 outcomes>
 bool holds(T a, T b) {
-    if constexpr (std::is_integral_v<T>) {
-        return std::array{false, a<b, a == b, a <= b, a> b, a != b, a >= b, true}[outcomes];
-    } else if constexpr ((outcomes & unordered) != 0) {
-        return !holds<T, 15 - outcomes>(a, b);
-    } else {
-        return std::array{false, a<b, a == b, a <= b, a> b, a < b || a > b, a >= b, a == a && b == b}[outcomes];
-    }
+    return compare(a, b, {.immediate = outcomes});
 }
 
 /// By dwords, which takes half the SIMD operations.

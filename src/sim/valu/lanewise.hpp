@@ -81,9 +81,10 @@ public:
         }
         if (value_dwords != 0 && exec == all_lanes) [[likely]] {
             for (unsigned dword = 0; dword != value_dwords; ++dword) {
-                frame.results[dword] = opaque(&wave.vector[instruction.result.value + dword]);
+                frame.results[dword] = &wave.vector[instruction.result.value + dword];
             }
         }
+        // Hidden, or the compiler chooses between the two places again for every store.
         for (unsigned dword = 0; dword != value_dwords; ++dword) {
             frame.results[dword] = opaque(frame.results[dword]);
         }
