@@ -1,10 +1,12 @@
 #include "builder/source_file.hpp"
 
-#include "cmake/project.hpp"
+#include "cmake/macros.hpp"
+#include "cmake/templates.hpp"
 #include "host/git.hpp"
 #include "support/error.hpp"
 #include "support/paths.hpp"
 #include "workspace/gpu_targets.hpp"
+#include "workspace/installed_aiter.hpp"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -14,12 +16,15 @@
 namespace ckit::builder {
 namespace {
 
-/// The checkout of CK that the user points at: by -C or the current folder, by the file's place, or by CK_DIR.
+/// The CK that the user points at: by -C or the current folder, by the file's place, or by CK_DIR.
 std::optional<workspace::Checkout> find_ck(const workspace::Session& session, const Path& file) {
     for (const auto& folder :
          {session.directory, file.parent_path(), session.path(environment_variable("CK_DIR").value_or("."))}) {
         if (auto checkout = workspace::find_checkout(folder); checkout && checkout->ck) {
             return checkout;
+        }
+        if (const auto ck = workspace::ck_of_installed_aiter(folder)) {
+            return workspace::find_checkout(*ck);
         }
     }
     return std::nullopt;
@@ -34,17 +39,16 @@ std::string standard_of(const std::optional<workspace::Checkout>& checkout) {
     return "-std=c++" + standard;
 }
 
-/// The top CMakeLists.txt of a project, as it would be configured here.
-cmake::Project read_top_folder(const Path& source, const toolchain::Toolchain& toolchain, const std::string& gpu) {
-    cmake::Settings settings{.variables = {{"GPU_TARGETS", gpu}, {"CMAKE_BUILD_TYPE", "Release"}},
-                             .enters = [](const Path&) { return false; }};
+/// The variables with which a project would be configured here.
+cmake::Variables variables_for(const toolchain::Toolchain& toolchain, const std::string& gpu) {
+    cmake::Variables variables{{"GPU_TARGETS", gpu}, {"CMAKE_BUILD_TYPE", "Release"}};
     if (const Strings parts = split(toolchain.hip_version, "."); parts.size() == 3) {
-        settings.variables.insert({{"hip_VERSION", toolchain.hip_version},
-                                   {"hip_VERSION_MAJOR", parts[0]},
-                                   {"hip_VERSION_MINOR", parts[1]},
-                                   {"hip_VERSION_PATCH", parts[2]}});
+        variables.insert({{"hip_VERSION", toolchain.hip_version},
+                          {"hip_VERSION_MAJOR", parts[0]},
+                          {"hip_VERSION_MINOR", parts[1]},
+                          {"hip_VERSION_PATCH", parts[2]}});
     }
-    return cmake::Reader(source).read(settings);
+    return variables;
 }
 
 /// The project's macros as flags, but for those that the user defines.
@@ -60,31 +64,6 @@ Strings macro_flags(const cmake::Project& project, const Strings& own_flags) {
     return flags;
 }
 
-/// What configure_file makes of a template.
-std::string configured(std::string_view text, const cmake::Variables& variables) {
-    static const RE2 define(R"(#\s*cmakedefine(01)?\s+(\w+)(.*))", RE2::Latin1);
-    static const RE2 off(R"((?i)|0|OFF|NO|FALSE|N|IGNORE|(.*-)?NOTFOUND)", RE2::Latin1);
-    static const RE2 reference(R"(@(\w+)@)", RE2::Latin1);
-    const auto value_of = [&](const std::string& name) { return variables.contains(name) ? variables.at(name) : ""; };
-    std::string result;
-    for (std::string line : split(text, "\n")) {
-        std::string as_number;
-        std::string name;
-        if (std::string rest; RE2::PartialMatch(line, define, &as_number, &name, &rest)) {
-            const bool is_on = !RE2::FullMatch(value_of(name), off);
-            line = !as_number.empty() ? fmt::format("#define {} {:d}", name, is_on)
-                   : is_on            ? fmt::format("#define {}{}", name, rest)
-                                      : "";
-        }
-        const std::string before = line;
-        for (re2::StringPiece rest(before); RE2::FindAndConsume(&rest, reference, &name);) {
-            line = replace_all(line, "@" + name + "@", value_of(name));
-        }
-        result += line + "\n";
-    }
-    return result;
-}
-
 /// What a file needs to be compiled against CK.
 struct CkParts {
     Strings flags;
@@ -97,7 +76,8 @@ CkParts ck_parts(const workspace::Session& session, const workspace::Checkout& c
     const auto ck = place_on_host(session, local / "CMakeLists.txt").parent_path();
     CkParts parts{{"-I", ck / "include", "-I", ck / "library/include", "-I", work_folder / "include"}};
     if (const auto config = read_file_if_present(local / "include/ck/config.h.in")) {
-        write_if_changed(*session.host, work_folder / "include/ck/config.h", configured(*config, project.variables));
+        write_if_changed(*session.host, work_folder / "include/ck/config.h",
+                         cmake::configured(*config, local, project.variables));
     }
     // The host helpers of the older API are not all in headers.
     if (const auto utility = local / "library/src/utility";
@@ -172,23 +152,23 @@ BuildResult compile_file(const workspace::Session& session, const Path& file, co
     std::vector<Path> sources{place_on_host(session, file)};
     const auto project = workspace::find_checkout(file.parent_path());
     Strings notices = notices_of(gpu);
-    cmake::Project top_folder;
+    cmake::Project reading;
     if (const auto source = checkout  ? checkout->ck
                             : project ? std::optional(project->source)
                                       : std::nullopt;
         source && is_file(*source / "CMakeLists.txt")) {
         try {
-            top_folder = read_top_folder(*source, toolchain, gpu.target);
+            reading = cmake::read_for_file(*source, variables_for(toolchain, gpu.target), fs::weakly_canonical(file));
         } catch (const Error& error) {
             notices.push_back("compiled without the macros of the checkout's CMake: " + error.cause());
         }
     }
-    append(command, macro_flags(top_folder, command));
+    append(command, macro_flags(reading, command));
     if (project && fs::exists(project->source / "include")) {
         append(command, {"-I", place_on_host(session, project->source / "CMakeLists.txt").parent_path() / "include"});
     }
     if (checkout) {
-        const auto parts = ck_parts(session, *checkout, top_folder, folder, code);
+        const auto parts = ck_parts(session, *checkout, reading, folder, code);
         append(command, parts.flags);
         sources.insert(sources.end(), parts.sources.begin(), parts.sources.end());
     }

@@ -22,6 +22,7 @@ const Handlers& handlers() {
         table.merge(file_commands());
         table.merge(property_commands());
         table.merge(target_commands());
+        table.merge(macro_commands());
         return table;
     }();
     return all;

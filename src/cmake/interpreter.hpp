@@ -57,7 +57,7 @@ public:
     /// The most doubt of the variables that the running command has read.
     Doubt doubt() const { return doubt_; }
     Doubt take_doubt() { return std::exchange(doubt_, Doubt::none); }
-    /// The text with its ${NAME} and @NAME@ replaced, as configure_file does.
+    /// The text with its ${NAME}, @NAME@ and #cmakedefine replaced, as configure_file does.
     std::string configured(std::string_view text) const;
     void set(const std::string& name, std::optional<std::string> value);
     void set_in_parent(const std::string& name, std::optional<std::string> value);
@@ -182,6 +182,7 @@ Handlers path_commands();
 Handlers file_commands();
 Handlers property_commands();
 Handlers target_commands();
+Handlers macro_commands();
 
 /// Ties each test to the program that it runs, once all targets are known.
 void settle_tests(Project& project);

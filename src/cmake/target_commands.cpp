@@ -105,32 +105,6 @@ void include_directories(Interpreter& cmake, const Strings& arguments) {
     }
 }
 
-/// The macros that a command of the top folder surely names. `prefix` is what marks one.
-Strings top_macros(Interpreter& cmake, const Strings& arguments, std::string_view prefix) {
-    Strings macros;
-    for (const std::string& word : items_of(join(arguments, ";"))) {
-        if (cmake.folder().path == cmake.source() && !cmake.in_doubt() && word.starts_with(prefix) &&
-            !is_unknown(word) && !contains(word, "$<")) {
-            macros.push_back(word.substr(word.starts_with("-D") ? 2 : 0));
-        }
-    }
-    return macros;
-}
-
-void add_compile_definitions(Interpreter& cmake, const Strings& arguments) {
-    append(cmake.project.definitions, top_macros(cmake, arguments, ""));
-}
-
-void add_flags(Interpreter& cmake, const Strings& arguments) {
-    append(cmake.project.definitions, top_macros(cmake, arguments, "-D"));
-}
-
-void remove_definitions(Interpreter& cmake, const Strings& arguments) {
-    for (const std::string& macro : top_macros(cmake, arguments, "-D")) {
-        std::erase(cmake.project.definitions, macro);
-    }
-}
-
 void link_libraries(Interpreter& cmake, const Strings& arguments) {
     append(cmake.folder().links, operands_of({"", join(arguments, ";")}));
 }
@@ -196,10 +170,6 @@ Handlers target_commands() {
             {"add_custom_target", add_custom_target},
             {"target_sources", target_sources},
             {"target_link_libraries", add_to<&Target::links>},
-            {"add_compile_definitions", add_compile_definitions},
-            {"add_definitions", add_flags},
-            {"add_compile_options", add_flags},
-            {"remove_definitions", remove_definitions},
             {"link_libraries", link_libraries},
             {"add_dependencies", add_to<&Target::dependencies>},
             {"target_include_directories", target_include_directories},

@@ -148,13 +148,6 @@ std::string Interpreter::expand(std::string_view text) const {
     return result;
 }
 
-std::string Interpreter::configured(std::string_view text) const {
-    static const RE2 reference(R"(@(\w+)@)");
-    std::string with_braces = replace_all(text, "\\", "\\\\");
-    RE2::GlobalReplace(&with_braces, reference, "${\\1}");
-    return expand(with_braces);
-}
-
 std::vector<Word> Interpreter::words_of(const Statement& statement) const {
     std::vector<Word> words;
     words.reserve(statement.arguments.size());

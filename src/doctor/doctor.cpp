@@ -7,6 +7,7 @@
 #include "toolchain/gpus.hpp"
 #include "toolchain/toolchain.hpp"
 #include "workspace/checkout.hpp"
+#include "workspace/installed_aiter.hpp"
 
 #include <fmt/format.h>
 
@@ -19,30 +20,46 @@ struct Tool {
     const char* program;
     bool required;
     const char* purpose;
-    const char* remedy;
+    const char* debian_package;
+    const char* fedora_package;
+    const char* without_root = "";
 };
 
 constexpr std::array tools{
-    Tool{"cmake", true, "configures projects", "sudo apt-get install cmake, or pip install cmake"},
-    Tool{"ninja", true, "builds them", "sudo apt-get install ninja-build, or pip install ninja"},
-    Tool{"git", true, "CK's build and the git workflows need it", "sudo apt-get install git"},
-    Tool{"python3", true, "runs CK's generators", "sudo apt-get install python3"},
-    Tool{"ccache", false, "makes a rebuild after a branch switch quick", "sudo apt-get install ccache"},
-    Tool{"ssh", false, "reaches remote hosts", "sudo apt-get install openssh-client"},
-    Tool{"rsync", false, "copies the tree to them", "sudo apt-get install rsync"},
-    Tool{"docker", false, "runs containers, as podman does", "sudo apt-get install docker.io (or podman)"},
+    Tool{"cmake", true, "configures projects", "cmake", "cmake", ", or pip install cmake"},
+    Tool{"ninja", true, "builds them", "ninja-build", "ninja-build", ", or pip install ninja"},
+    Tool{"git", true, "CK's build and the git workflows need it", "git", "git"},
+    Tool{"python3", true, "runs CK's generators", "python3", "python3"},
+    Tool{"ccache", false, "makes a rebuild after a branch switch quick", "ccache", "ccache"},
+    Tool{"ssh", false, "reaches remote hosts", "openssh-client", "openssh-clients"},
+    Tool{"rsync", false, "copies the tree to them", "rsync", "rsync"},
+    Tool{"docker", false, "runs containers, as podman does", "docker.io (or podman)", "podman"},
+};
+
+struct RocmTool {
+    const char* program;
+    const char* purpose;
+    const char* remedy;
 };
 
 /// These are looked for in the ROCm that has the compiler, and then on the PATH.
 constexpr std::array rocm_tools{
-    Tool{"rocminfo", false, "finds the GPU", "install ROCm"},
-    Tool{"amd-smi", false, "picks an idle GPU, as rocm-smi does", "install ROCm's amd-smi-lib"},
-    Tool{"rocprofv3", false, "measures on a GPU", "install ROCm's rocprofiler-sdk"},
+    RocmTool{"rocminfo", "finds the GPU", "install ROCm"},
+    RocmTool{"amd-smi", "picks an idle GPU, as rocm-smi does", "install ROCm's amd-smi-lib"},
+    RocmTool{"rocprofv3", "measures on a GPU", "install ROCm's rocprofiler-sdk"},
 };
 
-CheckupItem tool_item(const Tool& tool, const std::optional<Path>& path) {
-    return {tool.program, path.has_value(), tool.required, path ? path->string() : tool.purpose,
-            path ? "" : tool.remedy};
+/// In the words of the host's own package manager.
+std::string remedy_for(const Tool& tool, const toolchain::Inventory& inventory) {
+    const std::string install = inventory.path("dnf") ? fmt::format("sudo dnf install {}", tool.fedora_package)
+                                : inventory.path("apt-get")
+                                    ? fmt::format("sudo apt-get install {}", tool.debian_package)
+                                    : fmt::format("install {}", tool.program);
+    return install + tool.without_root;
+}
+
+CheckupItem tool_item(CheckupItem if_absent, const std::optional<Path>& path) {
+    return path ? CheckupItem{if_absent.name, true, if_absent.required, path->string()} : std::move(if_absent);
 }
 
 CheckupItem toolchain_item(const toolchain::Inventory& inventory) {
@@ -81,6 +98,10 @@ CheckupItem checkout_item(const Path& directory) {
         return {"checkout", true, false,
                 fmt::format("{} ({})", checkout->source.string(), to_string(checkout->layout))};
     }
+    if (const auto ck = workspace::ck_of_installed_aiter(directory)) {
+        return {"checkout", false, false, "an installed amd-aiter, which has no op_tests",
+                "name its CK with -C " + shell_join({ck->string()})};
+    }
     return {"checkout", false, false, "no CK, aiter or CMake project here", "change to one, or name it with -C"};
 }
 
@@ -116,10 +137,13 @@ Checkup check_up(const workspace::Session& session) {
     }
     checkup.items.push_back(simulator);
     for (const auto& tool : tools) {
-        checkup.items.push_back(tool_item(tool, host.find_program(tool.program)));
+        checkup.items.push_back(
+            tool_item({tool.program, false, tool.required, tool.purpose, remedy_for(tool, inventory)},
+                      host.find_program(tool.program)));
     }
     for (const auto& tool : rocm_tools) {
-        checkup.items.push_back(tool_item(tool, inventory.path(tool.program)));
+        checkup.items.push_back(
+            tool_item({tool.program, false, false, tool.purpose, tool.remedy}, inventory.path(tool.program)));
     }
     checkup.items.push_back(checkout_item(session.directory));
     checkup.ready =

@@ -4,6 +4,7 @@
 #include "support/error.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
+#include "workspace/installed_aiter.hpp"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -92,6 +93,14 @@ std::optional<Checkout> find_checkout(const Path& directory) {
 Checkout require_checkout(const Path& directory) {
     if (auto checkout = find_checkout(directory)) {
         return *checkout;
+    }
+    if (const auto ck = ck_of_installed_aiter(directory)) {
+        throw Error(Status::usage,
+                    fmt::format("no checkout at or above {}, only an installed amd-aiter, which has no op_tests",
+                                directory.string()),
+                    fmt::format("for its CK's tests and examples: -C {} --build-dir DIR; for aiter's own: git clone "
+                                "--recursive https://github.com/ROCm/aiter",
+                                shell_join({ck->string()})));
     }
     throw Error(Status::usage,
                 fmt::format("no checkout at or above {}: looked for Composable Kernel, rocm-libraries, aiter and a "

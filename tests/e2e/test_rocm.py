@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -38,16 +39,28 @@ def test_a_named_rocm_gives_every_tool(ckit, tmp_path, variable):
     assert_whole(checkup, rocm, rocm / "llvm/bin/clang++", variable)
 
 
-def test_rocm_is_found_by_a_link_on_the_path(ckit, tmp_path):
+def test_a_named_folder_without_a_compiler_gives_way_to_a_whole_rocm(ckit, tmp_path):
+    pretend_rocminfo(tmp_path / "runtime/bin", "gfx90a")
+    rocm = pretend_rocm(tmp_path / "rocm")
+    checkup = ckit.json("doctor", env={"ROCM_PATH": str(tmp_path / "runtime"), "ROCM_HOME": str(rocm)})
+    assert_whole(checkup, rocm, rocm / "llvm/bin/clang++", "ROCM_HOME")
+
+
+@pytest.mark.parametrize("name", ["bin/hipcc", "lib/llvm/bin/amdclang++", "bin/rocminfo"])
+def test_rocm_is_found_by_a_link_on_the_path(ckit, tmp_path, name):
     rocm = pretend_rocm(tmp_path / "rocm", "lib/llvm/bin/clang++")
-    (tmp_path / "hipcc").symlink_to(rocm / "bin/hipcc")
+    script(rocm / "lib/llvm/bin/amdclang++", "exit 1")
+    link = tmp_path / Path(name).name
+    link.symlink_to(rocm / name)
     checkup = ckit.json("doctor", env={"PATH": f"{tmp_path}:{ckit.env['PATH']}"})
-    assert_whole(checkup, rocm, rocm / "lib/llvm/bin/clang++", "hipcc on the PATH")
+    assert_whole(checkup, rocm, rocm / "lib/llvm/bin/clang++", f"{link.name} on the PATH")
 
 
-def test_therocks_python_packages_are_asked(ckit, tmp_path):
-    rocm = pretend_rocm(tmp_path / "site-packages/_rocm_sdk_devel", "lib/llvm/bin/clang++")
-    script(tmp_path / "bin/rocm-sdk", f'[ "$*" = "path --root" ] && echo {rocm}')
+@pytest.mark.parametrize("has_devel", [True, False])
+def test_therocks_python_packages_are_asked(ckit, tmp_path, has_devel):
+    rocm = pretend_rocm(tmp_path / "site-packages/_rocm_sdk", "lib/llvm/bin/clang++")
+    script(tmp_path / "bin/rocm-sdk", f'[ "$*" = "path --root" ] && echo {rocm}' if has_devel else "exit 1")
+    script(tmp_path / "bin/hipconfig", "exit 1" if has_devel else f'[ "$*" = --rocmpath ] && printf {rocm}')
     checkup = ckit.json("doctor", env={"PATH": f"{tmp_path}/bin:{ckit.env['PATH']}"})
     assert_whole(checkup, rocm, rocm / "lib/llvm/bin/clang++", "rocm-sdk")
 
@@ -58,12 +71,35 @@ def test_hipconfig_names_a_compiler_that_is_elsewhere(ckit, tmp_path):
     assert_whole(ckit.json("doctor", env={"ROCM_PATH": str(rocm)}), rocm, tmp_path / "llvm-amdgpu/bin/clang++", "ROCM_PATH")
 
 
-def test_the_newest_rocm_in_opt_needs_no_link(ckit, tmp_path):
-    pretend_rocm(tmp_path / "rocm-7.9.0", version="7 9 0")
-    pretend_rocm(tmp_path / "rocm-7.10.0")
-    line = [program("bwrap", "bubblewrap"), "--dev-bind", "/", "/", "--bind", tmp_path, "/opt", ckit.program, "doctor", "--json"]
-    checkup = json.loads(subprocess.check_output(line, env=ckit.env))
-    assert_whole(checkup, "/opt/rocm-7.10.0", "/opt/rocm-7.10.0/llvm/bin/clang++", "the newest in /opt")
+def doctor_with(ckit, folder, place):
+    """The checkup of a machine that has `folder` at `place`."""
+    line = [program("bwrap", "bubblewrap"), "--dev-bind", "/", "/", "--bind", folder, place, ckit.program, "doctor", "--json"]
+    return json.loads(subprocess.check_output(line, env=ckit.env))
+
+
+@pytest.mark.parametrize("stem", ["rocm-", "rocm/core-"])
+def test_the_newest_rocm_in_opt_needs_no_link(ckit, tmp_path, stem):
+    pretend_rocm(tmp_path / f"{stem}7.9.0", version="7 9 0")
+    newest = "/opt" / pretend_rocm(tmp_path / f"{stem}7.10.0").relative_to(tmp_path)
+    assert_whole(doctor_with(ckit, tmp_path, "/opt"), newest, newest / "llvm/bin/clang++", "the newest in /opt")
+
+
+@pytest.mark.skipif(not Path("/etc/debian_version").exists(), reason="only Debian's /usr/lib64 is small enough to copy")
+def test_fedoras_compiler_goes_with_the_prefix_usr(ckit, tmp_path):
+    shutil.copytree("/usr/lib64", tmp_path / "lib64", symlinks=True)
+    script(tmp_path / "lib64/rocm/llvm/bin/clang++", "exit 1")
+    checkup = doctor_with(ckit, tmp_path / "lib64", "/usr/lib64")
+    assert checkup["compiler"] == "/usr/lib64/rocm/llvm/bin/clang++"
+    assert checkup["items"][0]["detail"].startswith("ROCm in /usr (the distribution's packages)")
+
+
+@pytest.mark.parametrize("manager, remedy", [("apt-get", "sudo apt-get install openssh-client"), ("dnf", "sudo dnf install openssh-clients"), ("pacman", "install ssh")])
+def test_advice_is_for_the_hosts_package_manager(ckit, tmp_path, manager, remedy):
+    script(tmp_path / manager, "exit 1")
+    for name in ("sh", "awk", "sort"):
+        (tmp_path / name).symlink_to(shutil.which(name))
+    checkup = ckit.json("doctor", env={"PATH": str(tmp_path), "ROCM_PATH": str(pretend_rocm(tmp_path / "rocm"))}, status=3)
+    assert {item["name"]: item["remedy"] for item in checkup["items"]}["ssh"] == remedy
 
 
 def test_a_toolchain_is_fetched_only_with_consent_and_only_into_ckits_own_folder(ckit, tmp_path):
@@ -149,28 +185,65 @@ def test_the_self_test_reports_where_a_gpu_differs_and_names_nobody(ckit, tmp_pa
     assert str(tmp_path.parent) not in report and os.uname().nodename not in report.split()
 
 
-def test_a_single_file_gets_the_macros_of_its_checkouts_cmake(ckit, tmp_path):
-    """A compiler that only notes its flags is enough to see them."""
+@pytest.fixture
+def flags_of(ckit, tmp_path):
+    """Builds a file with a compiler that only notes its flags, and returns them."""
     rocm = pretend_rocm(tmp_path / "rocm")
     script(rocm / "llvm/bin/clang++", f'echo "$@" >{tmp_path}/flags; exit 1')
-    ck = tmp_path / "ck"
-    (ck / "include/ck").mkdir(parents=True)
-    (ck / "include/ck/ck.hpp").touch()
-    (ck / "include/ck/config.h.in").write_text("#cmakedefine NEW_FORMAT @NEW_FORMAT@\n#cmakedefine OLD_FORMAT @OLD_FORMAT@\n")
-    (ck / "CMakeLists.txt").write_text("""project(composable_kernel)
+
+    def build(file, *words):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text("int main() {}\n")
+        ckit("run", "--sim", *words, file, env={"ROCM_PATH": str(rocm)}, status=1)
+        return (tmp_path / "flags").read_text().split()
+
+    return build
+
+
+def pretend_ck(folder):
+    """Like CK of late 2025, it chooses the format of fp8 at its top, and for CK Tile target by target."""
+    (folder / "include/ck").mkdir(parents=True)
+    (folder / "include/ck/ck.hpp").touch()
+    (folder / "include/ck/config.h.in").write_text("#cmakedefine CK_USE_OCP_FP8 @CK_USE_OCP_FP8@\n#cmakedefine01 CK_USE_FNUZ_FP8\n")
+    (folder / "CMakeLists.txt").write_text("""project(composable_kernel)
         find_package(hip REQUIRED)
         add_compile_definitions(DEPTH=2)
-        if(GPU_TARGETS MATCHES gfx950 AND hip_VERSION_MAJOR GREATER 6)
-            add_definitions(-DNEW_FORMAT)
-            set(NEW_FORMAT ON)
+        rocm_check_target_ids(SUPPORTED_GPU_TARGETS TARGETS ${GPU_TARGETS})
+        if(SUPPORTED_GPU_TARGETS MATCHES gfx950 AND hip_VERSION_MAJOR GREATER 6)
+            add_definitions(-DCK_USE_OCP_FP8)
+            set(CK_USE_OCP_FP8 ON)
         else()
-            add_definitions(-DOLD_FORMAT)
-            set(OLD_FORMAT ON)
+            add_definitions(-DCK_USE_FNUZ_FP8)
+            set(CK_USE_FNUZ_FP8 ON)
+        endif()
+        add_subdirectory(example)""")
+    (folder / "example").mkdir()
+    (folder / "example/CMakeLists.txt").write_text("""add_executable(gemm gemm.cpp)
+        if(CK_USE_OCP_FP8)
+            target_compile_options(gemm PRIVATE -DCK_TILE_USE_OCP_FP8)
         endif()""")
-    (tmp_path / "kernel.hip").write_text("int main() {}\n")
-    for gpu, macro in (("gfx950", "NEW_FORMAT"), ("gfx942", "OLD_FORMAT")):
-        ckit("-C", ck, "run", "--sim", "--gpu", gpu, "-DDEPTH=3", tmp_path / "kernel.hip", env={"ROCM_PATH": str(rocm)}, status=1)
-        flags = (tmp_path / "flags").read_text().split()
-        assert {flag for flag in flags if flag.startswith("-D") and "HIP" not in flag} == {f"-D{macro}", "-DDEPTH=3"}
-        [config] = (path for flag in flags if (path := Path(flag, "ck/config.h")).is_file())
-        assert config.read_text().split() == ["#define", macro, "ON"]
+    return folder
+
+
+@pytest.mark.parametrize(
+    "gpu, file, macros, config",
+    [
+        ("gfx950", "mine.hip", ["CK_USE_OCP_FP8"], "#define CK_USE_OCP_FP8 ON\n#define CK_USE_FNUZ_FP8 0\n"),
+        ("gfx950", "ck/example/gemm.cpp", ["CK_USE_OCP_FP8", "CK_TILE_USE_OCP_FP8"], "#define CK_USE_OCP_FP8 ON\n#define CK_USE_FNUZ_FP8 0\n"),
+        ("gfx942", "ck/example/gemm.cpp", ["CK_USE_FNUZ_FP8"], "/* #undef CK_USE_OCP_FP8 */\n#define CK_USE_FNUZ_FP8 1\n"),
+    ],
+)
+def test_a_single_file_gets_the_macros_of_its_checkouts_cmake(flags_of, tmp_path, gpu, file, macros, config):
+    flags = flags_of(tmp_path / file, "-C", pretend_ck(tmp_path / "ck"), "--gpu", gpu, "-DDEPTH=3")
+    assert [flag[2:] for flag in flags if flag.startswith("-D") and "HIP" not in flag] == ["DEPTH=3", *macros]
+    assert [path.read_text() for flag in flags if (path := Path(flag, "ck/config.h")).is_file()] == [config]
+
+
+def test_an_installed_aiter_is_named_as_one_and_lends_its_ck(ckit, flags_of, tmp_path):
+    package = tmp_path / "site-packages/aiter"
+    package.mkdir(parents=True)
+    ck = pretend_ck(tmp_path / "site-packages/aiter_meta/3rdparty/composable_kernel")
+    error = ckit.json("-C", package, "resolve", "rmsnorm bf16", status=2)["error"]
+    assert "an installed amd-aiter" in error["cause"] and f"-C {ck} " in error["next_step"]
+    assert ckit.json("-C", package, "doctor")["items"][-1]["remedy"].endswith(f"-C {ck}")
+    assert str(ck / "include") in flags_of(tmp_path / "mine.hip", "-C", package)

@@ -37,6 +37,6 @@ printf '%s\n' "hip=$hip" "reason=$reason" "compiler=$rocm_compiler" "llvm=$llvm"
 echo "version=$(awk '$2 ~ /^HIP_VERSION_(MAJOR|MINOR|PATCH)$/ { printf "%s%s", dot, $3; dot = "." }' \
     "$hip/include/hip/hip_version.h" 2>/dev/null)"
 [ ! -f /usr/src/googletest/CMakeLists.txt ] || echo googletest=/usr/src/googletest
-for name in ccache rocminfo amd-smi rocm-smi rocprofv3; do
+for name in ccache rocminfo amd-smi rocm-smi rocprofv3 apt-get dnf; do
     echo "$name=$(command -v "$name")"
 done

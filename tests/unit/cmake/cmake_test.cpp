@@ -1,3 +1,4 @@
+#include "cmake/macros.hpp"
 #include "cmake/project.hpp"
 #include "support/error.hpp"
 #include "support/process.hpp"
@@ -82,6 +83,9 @@ TEST(CMake, AgreesWithTheRealOne) {
         "set(x a.c b.h)\nlist(TRANSFORM x PREPEND s/ REGEX c$)",
         "string(MAKE_C_IDENTIFIER 1a-b.c x)",
         "set(n v)\nstring(CONFIGURE [[@n@ ${n}]] x)",
+        "set(on 2)\nstring(CONFIGURE \"#cmakedefine on @on@\\n#  cmakedefine01 on\\n\\n#cmakedefine01 none\" x)",
+        "set(a off)\nset(b b-NOTFOUND)\nstring(CONFIGURE \"#cmakedefine a 1\\n #cmakedefine b\" x)",
+        "set(a b-notfound)\nstring(CONFIGURE [[#cmakedefine a \"\\n\"]] x)",
         "string(FIND a.b.c . x REVERSE)",
         "separate_arguments(x UNIX_COMMAND \"-a  -b\")",
         "set(x \"a\\\nb\")",
@@ -114,6 +118,28 @@ TEST(CMake, KnowsTheTestsAndTheTopFoldersMacros) {
     EXPECT_EQ(project.tests.at("one").target, "p");
     EXPECT_THAT(project.tests.at("one").labels, ElementsAre("a", "b"));
     EXPECT_EQ(project.tests.at("two").target, "");
+}
+
+TEST(CMake, AFileHasTheMacrosOfItsFoldersAndThoseThatItsTargetsShare) {
+    const TemporaryFolder folder;
+    const Path top = fs::canonical(folder.path());
+    write_file(top / "CMakeLists.txt", "add_definitions(-DTOP -DGONE)\nadd_subdirectory(a)\nadd_subdirectory(b)");
+    write_file(top / "b/CMakeLists.txt", "add_definitions(-DOF_B)");
+    write_file(top / "a/CMakeLists.txt", R"(remove_definitions(-DGONE)
+        add_compile_definitions(OF_A=1)
+        add_executable(one own.cpp both.cpp)
+        add_executable(two both.cpp)
+        target_compile_options(one PRIVATE -O2 -DSHARED -DSIZE=1 INTERFACE -DFOR_OTHERS)
+        target_compile_definitions(two PUBLIC SHARED SIZE=2)
+        execute_process(COMMAND probe OUTPUT_VARIABLE answer)
+        if(answer)
+            target_compile_definitions(one PRIVATE IN_DOUBT)
+        endif())");
+    const auto macros_of = [&](const Path& file) { return read_for_file(top, {}, top / file).definitions; };
+    EXPECT_THAT(macros_of("a/own.cpp"), ElementsAre("TOP", "OF_A=1", "SHARED", "SIZE=1"));
+    EXPECT_THAT(macros_of("a/both.cpp"), ElementsAre("TOP", "OF_A=1", "SHARED"));
+    EXPECT_THAT(macros_of("a/new/mine.cpp"), ElementsAre("TOP", "OF_A=1"));
+    EXPECT_THAT(macros_of("/elsewhere/mine.cpp"), ElementsAre("TOP", "GONE"));
 }
 
 TEST(CMake, TakesEveryBranchOfAnUnknownCondition) {

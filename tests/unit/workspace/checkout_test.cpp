@@ -1,6 +1,7 @@
 #include "support/error.hpp"
 #include "workspace/checkout.hpp"
 #include "workspace/gpu_targets.hpp"
+#include "workspace/installed_aiter.hpp"
 
 #include <gmock/gmock.h>
 
@@ -46,6 +47,16 @@ TEST_F(Layouts, AnInnerProjectStandsAloneUnlessItsParentBuildsIt) {
     EXPECT_EQ(require_checkout(add("outer/part/CMakeLists.txt", "project(part)")).source, outer);
     EXPECT_EQ(require_checkout(add("outer/demo/test/CMakeLists.txt", "# project(no)")).source, demo);
     EXPECT_THROW(require_checkout(top), Error);
+}
+
+TEST_F(Layouts, AnInstalledAiterNamesItsCk) {
+    const Path ck = add("site/aiter_meta/3rdparty/composable_kernel/CMakeLists.txt", "project(composable_kernel)");
+    for (const Path& start : {add("site/aiter/jit/core.py"), add("site/aiter_meta/csrc/a.cu"), top / "site"}) {
+        EXPECT_EQ(ck_of_installed_aiter(start), ck) << start;
+    }
+    EXPECT_EQ(ck_of_installed_aiter(add("site/torch/nn/a.py")), std::nullopt);
+    EXPECT_EQ(ck_of_installed_aiter(top), std::nullopt);
+    EXPECT_EQ(require_checkout(ck).ck, ck);
 }
 
 TEST_F(Layouts, GpuTargetsComeFromCMakeAndTheHeaders) {
