@@ -1,9 +1,13 @@
-"""What the tools of real hosts do and simpler stand-ins do not: login shells, and the releases of rocprofv3."""
+"""What the tools of real hosts do and simpler stand-ins do not: login shells, HIP's library, Podman and rocprofv3."""
 
 import json
+import re
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
-from conftest import FIXTURES
+from conftest import BUILD, FIXTURES
 from helpers import script
 from servers.sshd import Sshd
 
@@ -22,6 +26,88 @@ def test_setup_lines_have_the_functions_of_a_login_shell(ckit, tmp_path_factory)
         assert "setup lines" in ckit("remote", "run", "--on", "typo", "--no-sync", "true", status=3).stderr
     finally:
         sshd.stop()
+
+
+def ask_hip(lines):
+    """What Python prints that has the simulator's library as `hip`."""
+    prelude = f"from ctypes import *\nhip = CDLL('{BUILD}/lib/ckit/libamdhip64.so')\n"
+    return subprocess.check_output([sys.executable, "-c", prelude + lines], text=True).splitlines()
+
+
+def test_every_error_of_the_toolchains_hip_has_its_name(ckit):
+    prefix = re.match(r"ROCm in (.*?) \(", ckit.json("doctor")["items"][0]["detail"])[1]
+    header = Path(prefix, "include/hip/hip_runtime_api.h").read_text()
+    names = {}
+    for name, code in re.findall(r"^\s*(hipError\w+) =\s+(\d+)", header, re.MULTILINE):
+        names.setdefault(int(code), []).append(name)
+    assert len(names) > 60
+    answers = ask_hip(f"hip.hipGetErrorName.restype = c_char_p\nfor code in {list(names)}: print(hip.hipGetErrorName(code).decode())")
+    assert [(code, answer) for code, answer in zip(names, answers, strict=True) if answer not in names[code]] == []
+
+
+def test_each_way_to_launch_refuses_a_bad_size_with_hips_code_for_it(ckit, tmp_path):
+    (tmp_path / "sizes.hip").write_text("""#include <hip/hip_runtime.h>
+        #include <cstdio>
+        __global__ void nothing() {}
+        extern "C" hipError_t hipGetFuncBySymbol(hipFunction_t*, const void*);
+        extern "C" hipError_t hipHccModuleLaunchKernel(hipFunction_t, unsigned, unsigned, unsigned, unsigned, unsigned,
+            unsigned, size_t, hipStream_t, void**, void**, hipEvent_t, hipEvent_t);
+        int main() {
+            hipFunction_t function;
+            void* none[1] = {};
+            if (hipGetFuncBySymbol(&function, (const void*)nothing) != hipSuccess) return 1;
+            for (const dim3 size : {dim3(0, 64), dim3(1, 0), dim3(1, 1025), dim3(2, 64)}) {
+                const unsigned blocks = size.x, threads = size.y;
+                std::printf("%u x %u: %d %d\\n", blocks, threads, hipLaunchKernel((const void*)nothing, blocks, threads, none, 0, 0),
+                            hipModuleLaunchKernel(function, blocks, 1, 1, threads, 1, 1, 0, 0, none, nullptr));
+            }
+            std::printf("hcc: %d\\n", hipHccModuleLaunchKernel(function, 128, 1, 1, 64, 1, 1, 0, 0, none, nullptr, 0, 0));
+            return hipDeviceSynchronize();
+        }""")
+    compiler, library = ckit.json("doctor")["compiler"], BUILD / "lib/ckit/libamdhip64.so"
+    subprocess.run([compiler, "sizes.hip", "--offload-arch=gfx942", library, "-o", "sizes"], cwd=tmp_path, check=True)
+    answer = ckit.json("run", "--sim", tmp_path / "sizes", status=None)
+    value, configuration = 1, 9
+    refusals = [f"{size}: {configuration} {value}" for size in ("0 x 64", "1 x 0", "1 x 1025")]
+    assert re.findall(r"^(?:\d+ x \d+|hcc): .*", answer["output"], re.MULTILINE) == [*refusals, "2 x 64: 0 0", "hcc: 0"]
+    assert answer["launches"] == 3
+
+
+def test_a_debugger_may_ask_for_the_runtimes_build():
+    asked = ask_hip("""hip.amd_dbgapi_get_build_name.restype = hip.amd_dbgapi_get_git_hash.restype = c_char_p
+print(hip.amd_dbgapi_get_build_name(), hip.amd_dbgapi_get_git_hash(), hip.amd_dbgapi_get_build_id())""")
+    assert asked == ["b'ckit simulator' b'' 0"]
+
+
+def test_podman_without_a_terminal_takes_the_default_image_and_a_short_name_gets_advice(ckit, tmp_path):
+    """This Podman has no container, and notes the image that it would have pulled."""
+    script(tmp_path / "bin/podman", f"""case $1 in
+        info) echo '{{}}';;
+        container) echo 'Error: no such container' >&2; exit 125;;
+        run) while [ "$1" != -- ]; do shift; done
+            case ${{2%%/*}} in *.*) echo "$2" >{tmp_path}/pulled;;
+            *) echo 'Error: short-name resolution enforced but cannot prompt without a TTY' >&2; exit 125;; esac;;
+        esac""")
+    (tmp_path / "CMakeLists.txt").write_text("project(mine)\n")
+    ckit.env["CKIT_CONTAINER_ENGINE"] = str(tmp_path / "bin/podman")
+    refused = ckit("docker", "start", cwd=tmp_path, env={"CK_DOCKER_IMAGE": "rocm/dev:7"}, status=None)
+    assert "write docker.io/ before its name" in refused.stderr and not (tmp_path / "pulled").exists()
+    ckit("docker", "start", cwd=tmp_path, status=None)
+    assert (tmp_path / "pulled").read_text().startswith("docker.io/rocm/")
+
+
+@pytest.mark.parametrize("info, advice", [('{"SecurityOptions": ["name=rootless"]}', "setfacl"), ("{}", "usermod")])
+def test_only_an_engine_that_keeps_groups_gets_the_advice_to_join_one(ckit, tmp_path, info, advice):
+    """Its container is this machine, with a rocminfo that may not open the GPU."""
+    script(tmp_path / "inside/rocminfo", "echo 'Unable to open /dev/kfd read-write: Permission denied'; exit 1")
+    engine = script(tmp_path / "docker", f"""case $1 in
+        info) echo '{info}';;
+        container) echo '[{{"Name": "/mine", "State": {{"Running": true}}}}]';;
+        exec) shift 3; PATH={tmp_path}/inside:$PATH exec "$@";;
+        esac""")
+    ckit("remote", "add", "box", "--container", "mine")
+    checkup = ckit.json("doctor", "--on", "box", env={"CKIT_CONTAINER_ENGINE": str(engine)}, status=3)
+    assert advice in {item["name"]: item["remedy"] for item in checkup["items"]}["GPU"]
 
 
 @pytest.fixture
