@@ -5,8 +5,8 @@
 #include "host/git.hpp"
 #include "support/error.hpp"
 #include "support/paths.hpp"
+#include "workspace/find_ck.hpp"
 #include "workspace/gpu_targets.hpp"
-#include "workspace/installed_aiter.hpp"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -15,20 +15,6 @@
 
 namespace ckit::builder {
 namespace {
-
-/// The CK that the user points at: by -C or the current folder, by the file's place, or by CK_DIR.
-std::optional<workspace::Checkout> find_ck(const workspace::Session& session, const Path& file) {
-    for (const auto& folder :
-         {session.directory, file.parent_path(), session.path(environment_variable("CK_DIR").value_or("."))}) {
-        if (auto checkout = workspace::find_checkout(folder); checkout && checkout->ck) {
-            return checkout;
-        }
-        if (const auto ck = workspace::ck_of_installed_aiter(folder)) {
-            return workspace::find_checkout(*ck);
-        }
-    }
-    return std::nullopt;
-}
 
 std::string standard_of(const std::optional<workspace::Checkout>& checkout) {
     static const RE2 setting(R"(set\((?:CMAKE|CK)_CXX_STANDARD "?(\d\d))");
@@ -135,7 +121,7 @@ BuildResult compile_file(const workspace::Session& session, const Path& file, co
                          const workspace::GpuChoice& gpu) {
     auto& host = *session.host;
     const auto toolchain = toolchain::find_toolchain(host);
-    const auto checkout = find_ck(session, file);
+    const auto checkout = workspace::find_ck({session.directory, file.parent_path()});
     const auto code = read_file(file);
 
     Strings command{toolchain.compiler,   standard_of(checkout),      "-O3",

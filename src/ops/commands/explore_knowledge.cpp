@@ -1,6 +1,7 @@
 #include "explore/knowledge/article.hpp"
 #include "ops/define.hpp"
 #include "support/paths.hpp"
+#include "workspace/find_ck.hpp"
 
 namespace ckit::ops {
 namespace {
@@ -11,12 +12,9 @@ struct Arguments {
 
 template <explore::Layer layer>
 explore::Article look_up(const Session& session, const Arguments& arguments) {
-    auto checkout = workspace::find_checkout(session.directory);
-    if (const auto named = environment_variable("CK_DIR"); named && !(checkout && checkout->ck)) {
-        checkout = workspace::find_checkout(session.path(*named));
-    }
+    const auto with_ck = workspace::find_ck({session.directory});
     return explore::look_up(explore::load_entries(data_directory() / "knowledge"), join(arguments.term, " "), layer,
-                            checkout);
+                            with_ck ? with_ck : workspace::find_checkout(session.directory));
 }
 
 } // namespace
