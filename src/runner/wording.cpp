@@ -61,6 +61,7 @@ struct Patterns {
         R"(\b[1-9]\d* (?:(?:out )?of \d+ )?(?:<things>(?:\(s\))? )?(?:have |has )?fail(?:ed|ures?|ing)\b)",
         R"(\bvalid: ?n\b|^not ok\b|\[ *fail(?:ed)? *\](?: |$))",
         R"(\b(?:pass(?:ed)?|correct|valid(?:ate[sd])?|verified|match(?:es)?|success|ok|allclose|equal)\b *[:=?]+ *(?:false|no)\b)",
+        R"(\b(?:correct|verified|allclose)\b *[:=?]+ *0$)", // a bool, as a stream prints it
         R"((?:\bnot|n't) (?:all )?(?:<things> )?(?:pass(?:ed)?|ok|correct|successful)\b)",
     });
 

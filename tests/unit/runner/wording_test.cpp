@@ -37,6 +37,7 @@ Results do not match
 Test did not pass
 not ok 3 - gemm
 correct: false
+correct: 0
 Errors: 12
 num_errors=3
 Found 3 errors
