@@ -29,6 +29,12 @@ public:
                 ++macro_prefixes_[prefix];
             }
         }
+        // Those who use CK add to its namespaces.
+        for (const auto& [name, header] : {std::pair("ck", "ck/ck.hpp"), {"ck_tile", "ck_tile/core.hpp"}}) {
+            if (std::ranges::none_of(tree.sources(), [&](const Source& each) { return each.path.ends_with(header); })) {
+                files_.erase(name);
+            }
+        }
     }
 
     /// The words of the files that open the namespace. Null for one that is not the tree's own.

@@ -95,6 +95,15 @@ def test_fix_applies_only_what_is_certain_and_keeps_the_other_bytes(ckit, reposi
     assert (repository / SKILL).read_bytes() == as_windows(expected.replace("tilewindow", "tile_window").replace("loadtile", "load_tile"))
 
 
+def test_a_project_that_adds_to_cks_namespace_does_not_own_it(ckit, repository):
+    (repository / SKILL).write_text("---\nname: tune\ndescription: Tunes.\n---\nCall `ck_tile::load_tile`.\n")
+    (repository / "include/policy.hpp").write_text("namespace ck_tile {\nstruct MyPolicy;\n}\n")
+    assert ckit.json("-C", repository, "lint")["findings"] == []
+    (repository / "include/ck_tile").mkdir()
+    (repository / "include/ck_tile/core.hpp").write_text("")
+    assert findings(ckit, repository) == [(5, "symbol", "ck_tile::load_tile")]
+
+
 def test_docs_settings_and_sarif(ckit, repository, tmp_path_factory):
     other = tmp_path_factory.mktemp("other")
     (other / "more.hpp").write_text("namespace lib {\nstruct in_other_root;\n}\n")
