@@ -140,8 +140,7 @@ private:
             return true;
         }
         append(kernels, plan_->wanted_kernels);
-        append(kernels, refresher_.was_edited(built.target) ? Strings() : quick->linked_kernels());
-        const auto outcome = quick->build(builder_, kernels);
+        const auto outcome = quick->build(builder_, kernels, refresher_.was_edited(built.target));
         if (outcome == QuickProgram::Outcome::built) {
             built.quick = true;
             built.program = quick->program();

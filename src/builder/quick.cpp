@@ -17,7 +17,7 @@ std::string dry_run(const BuildTree& tree, const Strings& arguments) {
 } // namespace
 
 Path QuickProgram::program_of(const BuildTree& tree, const std::string& target) {
-    return tree.state_folder() / "quick" / target / (target + ".quick");
+    return tree.state_folder() / "quick" / target / (target + extension);
 }
 
 std::optional<QuickProgram> QuickProgram::plan(const BuildTree& tree, const std::string& target,
@@ -40,11 +40,7 @@ std::optional<QuickProgram> QuickProgram::plan(const BuildTree& tree, const std:
     return quick.splits_.empty() ? std::nullopt : std::optional(std::move(quick));
 }
 
-Strings QuickProgram::linked_kernels() const {
-    return split(tree_->host().read_file(kernel_list()).value_or(""), "\n");
-}
-
-QuickProgram::Outcome QuickProgram::build(Builder& builder, Strings kernels) const {
+QuickProgram::Outcome QuickProgram::build(Builder& builder, Strings kernels, bool was_edited) const {
     Strings trees_own;
     std::ranges::copy_if(link_, std::back_inserter(trees_own), [&](const std::string& word) {
         return (word.ends_with(".o") && !splits_.contains(word)) || is_built_library(word);
@@ -56,6 +52,7 @@ QuickProgram::Outcome QuickProgram::build(Builder& builder, Strings kernels) con
     }
 
     auto& host = tree_->host();
+    append(kernels, was_edited ? Strings() : split(host.read_file(kernel_list()).value_or(""), "\n"));
     std::ranges::sort(kernels);
     kernels.erase(std::ranges::unique(kernels).begin(), kernels.end());
     write_if_changed(host, kernel_list(), each_line(kernels, ""));
@@ -64,6 +61,7 @@ QuickProgram::Outcome QuickProgram::build(Builder& builder, Strings kernels) con
     auto text = fmt::format("builddir = {}\n", ninja_command(manifest.parent_path().string()));
     auto link = linking_to(link_, program());
     for (const auto& [object, split] : splits_) {
+        split.choose_skipped(*tree_, kernels, was_edited);
         text += split.statements(kernel_list());
         std::ranges::replace(link, object, split.object().string());
         inputs.push_back(split.object());

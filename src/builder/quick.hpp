@@ -14,19 +14,18 @@ public:
     /// Nothing where the target was never built, is up to date, or has no changed source that can be split.
     static std::optional<QuickProgram> plan(const BuildTree& tree, const std::string& target, const TargetGraph& graph);
 
+    static constexpr const char* extension = ".quick";
     static Path program_of(const BuildTree& tree, const std::string& target);
     Path program() const { return program_of(*tree_, target_); }
     Path deps_log() const { return program().parent_path() / ".ninja_deps"; }
-
-    /// The symbols of the kernels that it was last built with.
-    Strings linked_kernels() const;
 
     enum class Outcome {
         built,
         failed,  ///< a source has an error
         gave_up, ///< a later step failed, and only a plain build can tell whether the source is to blame
     };
-    Outcome build(Builder& builder, Strings kernels) const;
+    /// With these kernels, and with those of its last build unless the sources were edited since.
+    Outcome build(Builder& builder, Strings kernels, bool was_edited) const;
 
 private:
     Path kernel_list() const { return program().parent_path() / "kernels"; }

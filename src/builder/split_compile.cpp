@@ -1,6 +1,7 @@
 #include "builder/split_compile.hpp"
 
 #include "builder/ninja.hpp"
+#include "builder/skipped_kernels.hpp"
 #include "report/on_demand.hpp"
 
 #include <fmt/format.h>
@@ -87,12 +88,33 @@ Strings SplitCompile::host_pass() const {
     return writing(host_, host_object());
 }
 
+void SplitCompile::choose_skipped(const BuildTree& tree, const Strings& wanted, bool was_edited) const {
+    auto text = tree.host().read_file(skipped()).value_or("");
+    if (was_edited) {
+        const Path earlier = tree.host().exists(host_object()) ? host_object() : tree.folder() / step_.object;
+        auto others = kernel_templates(tree, tools_ / "llvm-nm", earlier);
+        std::erase_if(others, [&](const auto& kernel) { return contains(wanted, kernel.first); });
+        text = skipping(others);
+    }
+    const auto is_needed = [&](const std::string& kernel) {
+        return kernel == report::all_kernels || skips(text, kernel);
+    };
+    write_if_changed(tree.host(), skipped(), wanted.empty() || std::ranges::any_of(wanted, is_needed) ? "" : text);
+}
+
 /// The order of each value's uses is kept in the bitcode, since optimisation depends on it.
-Strings SplitCompile::device_front_end() const {
+std::string SplitCompile::device_front_end() const {
     auto job = writing(device_, bitcode());
     std::ranges::replace(job, "-emit-obj", "-emit-llvm-bc");
     append(job, {"-disable-llvm-passes", "-emit-llvm-uselists"});
-    return job;
+    const Path extended = folder_ / "source";
+    const auto messages = shell_join({folder_ / "device.log"});
+    return fmt::format("{} >{} && if {} {} 2>{messages}; then cat {messages}; elif {} {messages}; then {}; "
+                       "else cat {messages}; false; fi",
+                       shell_join({"cat", step_.source, skipped()}), shell_join({extended}), shell_join(job),
+                       shell_join({"-remap-file", step_.source.string() + ";" + extended.string()}),
+                       shell_join({"grep", "-qF", skipping_file_name}), shell_join(job),
+                       fmt::arg("messages", messages));
 }
 
 Strings SplitCompile::device_back_end() const {
@@ -118,8 +140,8 @@ std::string SplitCompile::statements(const Path& kernel_list) const {
     const auto finish =
         fmt::format("if {}; then {}; else {}; fi", shell_join({"grep", "-qF", ".hip_fatbin", host_object()}),
                     shell_join(embed), shell_join({"cp", host_object(), object()}));
-    return ninja_step({.command = shell_join(device_front_end()),
-                       .inputs = {step_.source},
+    return ninja_step({.command = device_front_end(),
+                       .inputs = {step_.source, skipped()},
                        .output = bitcode(),
                        .description = "Reading " + name + " for the GPU",
                        .has_depfile = true}) +

@@ -1,6 +1,7 @@
 #include "runner/target_run.hpp"
 
 #include "aiter/prepare_script.hpp"
+#include "builder/quick.hpp"
 #include "builder/refresh.hpp"
 #include "report/on_demand.hpp"
 #include "runner/listing.hpp"
@@ -130,7 +131,7 @@ std::optional<Path> TargetRun::kernel_memory() const {
 
 void TargetRun::remember_kernels(const RunResult& result) const {
     if (const auto memory = kernel_memory(); memory && !result.records.dispatches.empty()) {
-        std::set<std::string> symbols(plan_.wanted_kernels.begin(), plan_.wanted_kernels.end());
+        std::set<std::string> symbols(asked_kernels_.begin(), asked_kernels_.end());
         symbols.erase(report::all_kernels);
         for (const auto& dispatch : result.records.dispatches) {
             symbols.insert(dispatch.symbol);
@@ -260,69 +261,67 @@ RunResult TargetRun::run() {
     if (launches.empty()) {
         throw no_tests(label_.value_or(""));
     }
-    const auto built = built_;
     auto results = launch(*session_, destination_, launches, options_);
     for (std::size_t at = 0; at < results.size(); ++at) {
         auto& result = results[at];
         result = with_wanted_code(std::move(result), launches[at]);
-        const auto program = std::ranges::find(built.targets, launches[at].target, &builder::BuiltTarget::target);
-        result.partial = program != built.targets.end() && program->partial;
+        const auto program = std::ranges::find(built_.targets, launches[at].target, &builder::BuiltTarget::target);
+        result.partial = program != built_.targets.end() && program->partial;
         if (result.partial) {
             result.notices.push_back(
                 fmt::format("a partial program: of its {}, only those that runs ask for are built (--full builds all)",
                             count_of(program->instance_count, "instance source")));
+        } else if (result.program.extension() == builder::QuickProgram::extension) {
+            result.notices.emplace_back("a quick program: only the launched kernels got code, and the tree's own "
+                                        "program is as it was (`ckit build` or --full renews that)");
         }
     }
     auto result = is_set_ || results.size() > 1 ? merged(std::move(results), Parts::tests) : std::move(results[0]);
-    append(result.notices, built.notices);
-    if (built_.targets.size() == 1 && built_.targets[0].quick) {
-        result.notices.emplace_back(
-            "a quick program: only the launched kernels got code, and the tree's own program is "
-            "as it was (`ckit build` or --full renews that)");
-    }
+    append(result.notices, built_.notices);
     remember_kernels(result);
     result.sources_compiled = compiled_;
     return result;
 }
 
-/// Builds the instances or kernels that the program asked for and runs it again, until it asks for no more.
+/// Returns whether the program stopped to ask for a kernel or an instance.
+bool TargetRun::add_wanted_code(builder::BuildPlan& plan, const RunResult& result) const {
+    if (const auto kernels = wanted_kernels(result); !kernels.empty() && plan.likely_kernels) {
+        if (contains(plan.wanted_kernels, report::all_kernels)) {
+            plan.likely_kernels.reset(); // a plain build shows what the real program does without it
+        }
+        append(plan.wanted_kernels,
+               plan.wanted_kernels.size() < most_kernels_one_by_one ? kernels : Strings{report::all_kernels});
+        session_->progress({"the program asks for another kernel"});
+        return true;
+    }
+    if (result.wanted_instances.empty()) {
+        return false;
+    }
+    const auto had = plan.wanted_instances.size();
+    std::ranges::copy_if(result.wanted_instances, std::back_inserter(plan.wanted_instances),
+                         [&](const std::string& source) { return !contains(plan.wanted_instances, source); });
+    if (plan.wanted_instances.size() == had) {
+        throw Error(Status::environment, result.wanted_instances[0] + " does not define what it seemed to",
+                    "build the whole program with --full");
+    }
+    session_->progress({"the program asks for " + Path(plan.wanted_instances.back()).filename().string()});
+    return true;
+}
+
+/// Builds what the program asked for and runs it again, until it asks for no more. Each of several tests has already
+/// run once, and starts from the first plan.
 RunResult TargetRun::with_wanted_code(RunResult result, Launch again) {
     auto plan = plan_;
     plan.targets = {again.target.value_or("")};
-    while (again.target && building_ == Building::if_needed) {
-        if (const auto kernels = wanted_kernels(result); !kernels.empty()) {
-            if (contains(plan.wanted_kernels, report::all_kernels)) {
-                plan.likely_kernels.reset(); // a plain build shows what the real program does without it
-            }
-            append(plan.wanted_kernels,
-                   plan.wanted_kernels.size() < most_kernels_one_by_one ? kernels : Strings{report::all_kernels});
-            plan_.wanted_kernels = plan.wanted_kernels;
-            session_->progress({"the program asks for another kernel"});
-        } else if (!result.wanted_instances.empty()) {
-            const auto had = plan.wanted_instances.size();
-            std::ranges::copy_if(result.wanted_instances, std::back_inserter(plan.wanted_instances),
-                                 [&](const std::string& source) { return !contains(plan.wanted_instances, source); });
-            if (plan.wanted_instances.size() == had) {
-                throw Error(Status::environment, result.wanted_instances[0] + " does not define what it seemed to",
-                            "build the whole program with --full");
-            }
-            session_->progress({"the program asks for " + Path(plan.wanted_instances.back()).filename().string()});
-        } else {
-            break;
-        }
+    while (again.target && building_ == Building::if_needed && add_wanted_code(plan, result)) {
+        append(asked_kernels_, plan.wanted_kernels);
         const auto built = build(*session_, checkout_, plan);
         compiled_ += built.sources_compiled;
-        if (!built.ok) {
-            result = not_built(built, destination_);
-        } else {
-            built_.targets[0].quick = built.targets[0].quick;
+        if (built.ok) {
             again.command.arguments[0] = built.targets[0].program.value_or(again.command.arguments[0]);
-            result = launch(*session_, destination_, {again}, options_).front();
         }
+        result = built.ok ? launch(*session_, destination_, {again}, options_).front() : not_built(built, destination_);
         result.target = again.target;
-        if (built.ok && !built.targets[0].quick && !built.targets[0].partial) {
-            break;
-        }
     }
     return result;
 }

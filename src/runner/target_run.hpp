@@ -28,6 +28,7 @@ private:
     bool build_more(const Strings& targets);
     Strings unbuilt_needs(const std::vector<Test>& tests) const;
     std::vector<Program> programs(const std::vector<Test>& tests) const;
+    bool add_wanted_code(builder::BuildPlan& plan, const RunResult& result) const;
     RunResult with_wanted_code(RunResult result, Launch again);
     std::optional<Path> kernel_memory() const;
     void remember_kernels(const RunResult& result) const;
@@ -50,6 +51,7 @@ private:
 
     builder::BuildPlan plan_;
     builder::BuildResult built_{.ok = true};
+    Strings asked_kernels_; ///< by a quick program, which need not have launched them
     unsigned compiled_ = 0;
 };
 

@@ -53,6 +53,23 @@ def test_other_kernels_are_added_as_runs_launch_them(ckit, tree):
     assert ckit.json("test", TARGET, "--", "2")["output"] == "13 "
 
 
+def test_kernels_that_were_not_launched_are_skipped_on_the_gpu_and_still_checked_on_the_host(ckit, tree):
+    source = tree / "scale.cpp"
+    edit(source, "    __shared__", "#ifdef __HIP_DEVICE_COMPILE__\n    static_assert(Times != 4, \"no four\");\n#endif\n    __shared__")
+    assert ckit.json("test", TARGET, "--", "1")["output"] == "3 "
+    assert "no four" in ckit.json("test", TARGET, "--", "4", status=1)["output"]
+
+    edit(source, "#ifdef __HIP_DEVICE_COMPILE__", "#if 1")
+    assert "no four" in ckit.json("test", TARGET, "--", "1", status=1)["output"]
+
+
+def test_an_edit_may_change_the_names_of_the_kernels(ckit, tree):
+    source = tree / "scale.cpp"
+    source.write_text(source.read_text().replace("scale(", "grow(").replace("scale<", "grow<"))
+    result = ckit.json("test", TARGET, "--", "1")
+    assert (result["output"], result["program"].endswith(".quick")) == ("3 ", True)
+
+
 def test_an_error_reads_as_in_a_plain_build(ckit, tree):
     edit(tree / "include/pipeline.hpp", "return value;", "return valeu_;")
     quick = ckit.json("test", TARGET, "--", "1", status=1)
