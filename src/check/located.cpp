@@ -69,6 +69,11 @@ std::string to_text(const Located& located, Gpus gpus) {
     auto text = located.short_kernel.empty()
                     ? report::to_text(located.finding)
                     : replace_all(report::to_text(finding), finding.kernel, located.short_kernel);
+    std::error_code ignored;
+    if (const auto here = std::filesystem::current_path(ignored).string() + "/";
+        here != "/" && text.starts_with(here)) {
+        text.erase(0, here.size());
+    }
     std::string where;
     if (const auto tests = located.tests(); !tests.empty()) {
         where += fmt::format("  in {} {}\n", tests.size() == 1 ? "the test" : "the tests", some_of(tests));

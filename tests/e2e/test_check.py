@@ -160,6 +160,35 @@ def test_a_race_inside_an_asm_statement_names_both_instructions(ckit):
     assert "s_barrier inside the statement, after its instruction 2 and before 4\n" in text
 
 
+def test_places_leave_out_the_compilers_work_and_say_where_it_merged_lines(ckit, tmp_path):
+    (tmp_path / "places.hip").write_text(
+        r"""#include <hip/hip_runtime.h>
+#define T threadIdx.x
+__global__ void grow(float* p) {
+    float y; asm volatile("v_exp_f32 %0, %1 ; 2^x\n\t" "v_add_f32 %0, %0, %0" : "=&v"(y) : "v"(p[T] * 3)); p[T] = y + 1;
+}
+__global__ void pair(float* p, int n) {
+    __shared__ float tiles[2][128];
+    float sum = 0;
+    for (int step = 0; step < n; ++step) {
+        tiles[0][T] = p[T + step];
+        tiles[1][T] = p[T + step + 128];
+        __syncthreads();
+        sum += tiles[0][127 - T] * tiles[1][127 - T];
+    }
+    p[512 + T] = sum;
+}
+int main() {
+    float* p; (void)hipMalloc(&p, 4096); (void)hipMemset(p, 0, 4096);
+    grow<<<1, 64>>>(p); pair<<<1, 128>>>(p, 2); return hipDeviceSynchronize();
+}
+"""
+    )
+    text = ckit("check", "places.hip", cwd=tmp_path, status=1).stdout
+    assert "\nplaces.hip:4: hazard in grow\n" in text and "places.hip:4 (instruction 1 of 2)" in text
+    assert re.search(r"merged or moved the ds_write2\w+, so places.hip:1[01] is only near it", text)
+
+
 @pytest.mark.parametrize(
     ("scenario", "words"),
     [
@@ -175,9 +204,10 @@ def test_a_failed_run_is_told_of_loads_that_the_range_check_zeroed(ckit, scenari
     assert "gave zeros" not in ckit("check", KERNELS / "large.hip", "--", scenario).stdout
 
 
-def test_shadow_memory_follows_what_is_touched(ckit):
-    output = ckit.json("check", KERNELS / "large.hip", "--", "sparse")["output"]
-    assert int(re.search(r"grew by (\d+) MiB", output)[1]) < 32
+@pytest.mark.parametrize(("scenario", "most"), [("sparse", 32), ("each_page", 64)])
+def test_shadow_memory_follows_what_is_touched(ckit, scenario, most):
+    output = ckit.json("check", KERNELS / "large.hip", "--", scenario)["output"]
+    assert int(re.search(r"grew by (-?\d+) MiB", output)[1]) < most
 
 
 def test_a_race_that_did_no_harm_is_called_a_failure_and_its_chain_is_short(ckit, tmp_path):

@@ -238,3 +238,21 @@ def test_damaged_line_tables_cost_only_the_lines(built, tmp_path):
     for offset in range(start + 4, start + 36):
         file.write_bytes(image[:offset] + b"\x01" + image[offset + 1 :])
         assert [one["text"] for one in helper("listing", file, "gfx942", "scale")["answer"]["instructions"]] == sound
+
+
+@pytest.mark.parametrize(("signature", "kinds"), [(b"clang version", ["out-of-bounds"]), (b"other program", [])])
+def test_only_assembly_may_load_zeros_from_beyond_lds(simulate, tmp_path, cache, signature, kinds):
+    source = """extern "C" __attribute__((global)) void clear() {
+        int zero;
+        asm volatile("ds_read_b32 %0, %1\\n s_waitcnt lgkmcnt(0)" : "=v"(zero) : "v"(0xf00000));
+    }"""
+    compiler = Ckit(tmp_path, cache).json("doctor", status=None)["compiler"]
+    flags = "-x hip -O1 --offload-arch=gfx942 --cuda-device-only --no-gpu-bundle-output".split()
+    image = tmp_path / "clear.co"
+    subprocess.run([compiler, *flags, "-", "-o", image], input=source, text=True, check=True)
+    image.write_bytes(image.read_bytes().replace(b"clang version", signature))
+    script = f"""from ctypes import *
+hip, module, kernel = CDLL("libamdhip64.so"), c_void_p(), c_void_p()
+assert hip.hipModuleLoad(byref(module), b"{image}") == hip.hipModuleGetFunction(byref(kernel), module, b"clear") == 0
+assert hip.hipModuleLaunchKernel(kernel, 1, 1, 1, 64, 1, 1, 0, None, byref(c_void_p()), None) == 0"""
+    assert [found["kind"] for found in simulate(sys.executable, "-c", script, CKIT_SIM_CHECK="1").findings] == kinds

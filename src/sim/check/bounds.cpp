@@ -51,9 +51,22 @@ const char* advice_for(Kind kind, const Access& access, const InstructionInfo& i
     return "guard the access for sizes that the tile does not divide, and check the allocation's size in bytes";
 }
 
+/// A load from far beyond LDS gives zeros, and Tensile's kernels clear their accumulators with it.
+bool asks_for_zeros(const Access& access) {
+    constexpr std::int32_t far = 1 << 20;
+    const std::uint64_t first = (*access.addresses)[std::countr_zero(access.invalid)];
+    bool same = access.space == Space::lds && access.kind == AccessKind::load && access.lanes == 0 &&
+                static_cast<std::int32_t>(first) >= far;
+    for_each_lane(access.invalid, [&](unsigned lane) { same = same && (*access.addresses)[lane] == first; });
+    return same;
+}
+
 } // namespace
 
 void report_invalid(Reporter& reporter, const Wave& wave, const InstructionInfo& info, const Access& access) {
+    if (asks_for_zeros(access) && reporter.is_all_assembly()) {
+        return;
+    }
     const Dispatch& dispatch = *wave.group->dispatch;
     const unsigned lane = std::countr_zero(access.invalid);
     const std::uint64_t address = (*access.addresses)[lane];

@@ -34,6 +34,13 @@ std::string key_of(Kind kind, const Sighting& sighting) {
     return name + std::min(own, other) + std::max(own, other);
 }
 
+std::string note_on_line(const Place& place) {
+    const std::string& text = place.source->instruction;
+    return place.has_borrowed_line ? fmt::format("; the compiler merged or moved the {}, so {} is only near it",
+                                                 text.substr(0, text.find(' ')), place.name)
+                                   : "";
+}
+
 void describe(report::Finding& finding, const Sighting& sighting) {
     const Place& place = sighting.place;
     finding.kernel = place.source->kernel;
@@ -43,9 +50,10 @@ void describe(report::Finding& finding, const Sighting& sighting) {
     finding.address = place.address;
     finding.instruction = place.source->instruction;
     finding.asm_position = place.position;
-    finding.message = sighting.message;
+    finding.message = sighting.message + note_on_line(place);
     finding.advice = sighting.advice;
     if (const std::optional<Place>& other = sighting.other) {
+        finding.message += other->address != place.address ? note_on_line(*other) : "";
         finding.other_file = other->source->own.file;
         finding.other_line = other->source->own.line;
         finding.other_chain = other->source->chain;

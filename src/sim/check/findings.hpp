@@ -67,6 +67,8 @@ public:
     Place place(const Instruction& instruction) { return findings_.places().of(group_.dispatch->launch, instruction); }
     Place place(const InstructionInfo& info) { return place(info.instruction); }
 
+    bool is_all_assembly() { return findings_.places().is_all_assembly(group_.dispatch->launch); }
+
     bool has_reported(Kind kind, const InstructionInfo& at, std::uint32_t other) const {
         return seen_.contains({kind, at.address(), other});
     }

@@ -8,7 +8,7 @@ void Flags::release(std::uint32_t workgroup, std::span<const Key> keys, const Re
     const std::lock_guard lock(mutex_);
     Member& member = members_[workgroup];
     for (const Key key : keys) {
-        Flag& flag = flags_[key];
+        Flag& flag = flags_.try_emplace(key, Flag{key}).first->second;
         const auto is_last = [&](const Release* old) { return old->flag == &flag && old->wave == release.wave; };
         const auto last = std::find_if(member.releases.rbegin(), member.releases.rend(), is_last);
         Release* stored = nullptr;

@@ -13,6 +13,7 @@ namespace ckit::sim::check {
 struct Release;
 
 struct Flag {
+    std::uint64_t key = 0;
     std::vector<const Release*> releases;
 };
 

@@ -22,11 +22,13 @@ Shadow::Use use_of(const InstructionInfo& info, const Access& access) {
     return info.synchronises() ? Shadow::atomic : Shadow::write;
 }
 
-/// Where stores go through to a shared L2 cache, an atomic store is the same instruction as a plain one.
+/// Where stores go through to a shared L2 cache, an atomic store is the same instruction as a plain one. rocPRIM has
+/// atomics of 16 bytes, in assembly.
 bool may_be_atomics(const InstructionInfo& load, const InstructionInfo& store) {
     const Instruction& writer = store.instruction;
-    return load.passes_caches && !load.instruction.has(stores) && !writer.has(loads) && !store.stays_in_l2 &&
-           writer.sources[source::data].count <= 2;
+    const unsigned dwords = writer.sources[source::data].count;
+    const bool fits = dwords <= 2 || (dwords == load.instruction.result.count && load.instruction.fields().nt == 0);
+    return load.passes_caches && !load.instruction.has(stores) && !writer.has(loads) && !store.stays_in_l2 && fits;
 }
 
 /// Each line may be split once for each use. Threads that split one at the same moment waste a few.
@@ -49,7 +51,8 @@ bool may_read_flags(const Launch& launch) {
         }
         const bool calls = instruction.category == Category::branch &&
                            (instruction.result.present() || instruction.sources[0].is_scalar());
-        if (calls || (instruction.has(coherent) && instruction.result.present())) {
+        const bool fences = instruction.traits.work == Work::invalidate_vector_cache;
+        if (calls || fences || (instruction.has(coherent) && instruction.result.present())) {
             return true;
         }
         if ((instruction.has(ends_block) && furthest_target <= address) || instruction.size == 0) {
@@ -126,7 +129,7 @@ inline bool GlobalRaces::is_rival(Stamp stamp, unsigned bytes) const {
 inline bool GlobalRaces::is_clear(const Shadow& shadow, std::uint64_t line, Shadow::Use use) const {
     for (const Shadow::Use other : {Shadow::read, Shadow::atomic, Shadow::write}) {
         if ((other != use || use == Shadow::write) && shadow.last_dispatch[other] >= dispatch_) {
-            const Stamp stamp = load(shadow.stamp(other, line));
+            const Stamp stamp{shadow.read_stamp(other, line)};
             if (grid_.split_of(stamp) != nullptr || is_rival(stamp, whole)) {
                 return false;
             }
@@ -139,7 +142,7 @@ Stamp GlobalRaces::find_rival(const Piece& piece, Shadow::Use use) const {
     if (piece.shadow->last_dispatch[use] < dispatch_) {
         return {};
     }
-    Stamp stamp = load(piece.shadow->stamp(use, piece.line()));
+    Stamp stamp{piece.shadow->read_stamp(use, piece.line())};
     if (Grid::Split* dwords = grid_.split_of(stamp)) {
         stamp = load((*dwords)[piece.dword % dwords->size()]);
     }
@@ -339,7 +342,10 @@ void GlobalRaces::check(const InstructionInfo& info, Shadow::Use use, const Piec
         if (!verdict.is_ordered && !may_be_atomics(info, other) && !may_be_atomics(other, info)) {
             report_race(info, use, piece, rival, other_use);
         }
-        if (verdict.unfenced_write != nullptr) {
+        // The flag's own store has arrived, since it was read.
+        const bool is_flag =
+            verdict.unfenced_write == &other && verdict.flag == piece.shadow->address / 4 + piece.dword;
+        if (verdict.unfenced_write != nullptr && !is_flag) {
             report_missing_release(info, piece, rival, *verdict.unfenced_write, needs.write_back);
         }
         if (verdict.unfenced_read != nullptr) {

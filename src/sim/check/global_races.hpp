@@ -9,7 +9,8 @@
 
 namespace ckit::sim::check {
 
-/// Whether the kernel has an atomic or volatile read of global memory, or calls a function that may.
+/// Whether the kernel has an atomic or volatile read of global memory, or a fence that makes a plain one fresh, or
+/// calls a function that may.
 bool may_read_flags(const Launch& launch);
 
 /// What the workgroups of a dispatch share. All members may be called from any thread.

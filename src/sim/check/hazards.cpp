@@ -1,7 +1,5 @@
 #include "sim/check/hazards.hpp"
 
-#include "codeobj/code_object.hpp"
-
 #include <fmt/core.h>
 
 namespace ckit::sim::check {
@@ -10,13 +8,6 @@ namespace {
 std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
     hash = (hash ^ value) * 0x9e37'79b9'7f4a'7c15;
     return hash ^ hash >> 32;
-}
-
-/// Such a kernel keeps the distances with which it was tested. Around inline assembly they change with each
-/// compilation, so only the guides' figures are safe there.
-bool is_all_assembly(const Launch& launch) {
-    const codeobj::CodeObject* object = launch.program->object();
-    return object != nullptr && launch.kernel->language.empty() && object->frames_at(launch.kernel->entry).empty();
 }
 
 } // namespace
@@ -66,7 +57,9 @@ void Hazards::end_block(const Wave& wave, const Instruction& last) {
             }
         }
         std::vector<Hazard> hazards = find_hazards(wave.arch, path, path.size() - trail.back(0).size());
-        if (!hazards.empty() && is_all_assembly(wave.group->dispatch->launch)) {
+        // Such a kernel keeps the distances with which it was tested. Around inline assembly they change with each
+        // compilation, so only the guides' figures are safe there.
+        if (!hazards.empty() && reporter_.is_all_assembly()) {
             std::erase_if(hazards, [](const Hazard& hazard) { return hazard.is_undercut_in_practice; });
         }
         return hazards;

@@ -176,6 +176,7 @@ Ordering::Verdict Ordering::find_verdict(Stamp earlier, unsigned wave, Needs nee
     }
     if (answer.reach == Flags::Reach::unpublished) {
         verdict.unfenced_write = answer.writer;
+        verdict.flag = answer.flag->key;
     }
     if (needs.invalidation) {
         const Flags::Answer fenced = invalidations_ != 0 ? ask(true) : Flags::Answer{};

@@ -62,6 +62,7 @@ public:
         bool is_ordered = false;
         const InstructionInfo* unfenced_write = nullptr; ///< of the flag, if the release is missing
         const InstructionInfo* unfenced_read = nullptr;  ///< of the flag, if the acquire is missing
+        Flags::Key flag = 0;                             ///< that was read
     };
 
     /// For an access by another workgroup.

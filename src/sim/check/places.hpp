@@ -2,6 +2,7 @@
 #pragma once
 
 #include "report/records.hpp"
+#include "sim/check/asm_text.hpp"
 #include "sim/dispatch.hpp"
 
 namespace ckit::sim::check {
@@ -23,6 +24,7 @@ struct Place {
     std::uint64_t statement = 0; ///< the address of the asm statement's first instruction
     unsigned position = 0;       ///< in it, from 1
     bool in_syncthreads = false;
+    bool has_borrowed_line = false; ///< the compiler gave it none, so it has that of its data or of a neighbour
     std::shared_ptr<const Source> source;
 };
 
@@ -35,19 +37,29 @@ class Places {
 public:
     Place of(const Launch& launch, const Instruction& instruction);
 
+    /// Whether no compiler made the kernel, and it has no line tables.
+    bool is_all_assembly(const Launch& launch);
+
     /// When code has been unloaded.
     void clear();
 
 private:
     using Key = std::pair<const codeobj::Kernel*, std::uint64_t>;
 
+    /// Consecutive instructions of one line.
+    struct Line {
+        std::vector<std::uint64_t> addresses;
+        std::vector<std::string> instructions;
+        std::optional<AsmText> text;
+    };
+
     Place locate(const Launch& launch, const Instruction& instruction);
     void find_position(const Launch& launch, Place& place);
 
     std::mutex mutex_;
     std::map<Key, Place> places_;
-    std::map<Key, std::vector<std::uint64_t>>
-        lines_; ///< the addresses of consecutive instructions of one line, by the last
+    std::map<const codeobj::Kernel*, bool> all_assembly_;
+    std::map<Key, Line> lines_; ///< by the last address
 };
 
 } // namespace ckit::sim::check

@@ -7,8 +7,11 @@
 namespace ckit::sim::check {
 namespace {
 
-/// A larger allocation may be a pool of which little is used, where large pages would waste gigabytes.
-constexpr std::uint64_t most_dense_bytes = 64 << 20;
+/// A large allocation may be a pool or a table of which little is used.
+SparseWords::Layout layout_for(std::uint64_t bytes) {
+    constexpr std::uint64_t most_dense_bytes = 64 << 20;
+    return bytes <= most_dense_bytes ? SparseWords::Layout::dense : SparseWords::Layout::sparse;
+}
 
 CKIT_INLINE void find_gaps(const Access& access, std::uint64_t& gaps) {
     const auto& addresses = *access.addresses;
@@ -48,24 +51,19 @@ bool all_lines(std::uint64_t offset, std::uint64_t bytes, Visit visit) {
 
 Shadow::Shadow(const Allocation& allocation)
     : address(allocation.address), size(allocation.size), number(allocation.number), kind(allocation.kind),
-      all_written(kind != MemoryKind::device), line_count_(size / line_bytes + 1), written_(line_count_),
-      stamps_(3 * line_count_), nan_tags_(size) {
-    if (size <= most_dense_bytes) {
-        written_.prefer_large_pages();
-        stamps_.prefer_large_pages();
-    }
-}
+      all_written(kind != MemoryKind::device), line_count_(size / line_bytes + 1),
+      written_(line_count_, layout_for(size)), stamps_(3 * line_count_, layout_for(size)), nan_tags_(size) {}
 
 bool Shadow::is_written(std::uint64_t offset, std::uint64_t bytes) const {
     return all_written || all_lines(offset, bytes, [&](std::uint64_t line, std::uint64_t bits) {
-               return (std::atomic_ref(written_[line]).load(std::memory_order_relaxed) & bits) == bits;
+               return (written_.get(line) & bits) == bits;
            });
 }
 
 // Workgroups on other threads may write the rest of a line.
 void Shadow::set_written(std::uint64_t offset, std::uint64_t bytes, bool written) {
     all_lines(offset, all_written ? 0 : bytes, [&](std::uint64_t line, std::uint64_t bits) {
-        const std::atomic_ref word(written_[line]);
+        const std::atomic_ref word(written_.at(line));
         if (written && bits == ~std::uint64_t{0}) {
             word.store(bits, std::memory_order_relaxed);
         } else if ((word.load(std::memory_order_relaxed) & bits) != (written ? bits : 0)) {
@@ -79,7 +77,8 @@ void Shadow::copy_written(std::uint64_t offset, const Shadow& source, std::uint6
                           std::uint64_t bytes) {
     for (std::uint64_t done = 0; done < bytes;) {
         const std::uint64_t from = source_offset + done;
-        const std::uint64_t rest = source.all_written ? ~0ULL : source.written_[from / line_bytes] >> from % line_bytes;
+        const std::uint64_t rest =
+            source.all_written ? ~0ULL : source.written_.get(from / line_bytes) >> from % line_bytes;
         const bool written = (rest & 1) != 0;
         const auto alike = std::min<std::uint64_t>({static_cast<unsigned>(std::countr_zero(written ? ~rest : rest)),
                                                     line_bytes - from % line_bytes, bytes - done});

@@ -2,8 +2,8 @@
 // bytes were written, and a stamp for each kind of use. Only the parts that a kernel touches take memory.
 #pragma once
 
+#include "sim/check/sparse_words.hpp"
 #include "sim/check/tags.hpp"
-#include "sim/check/zero_pages.hpp"
 #include "sim/observer.hpp"
 
 #include <atomic>
@@ -27,7 +27,7 @@ public:
     }
 
     bool is_written(std::uint64_t offset) const {
-        return all_written || (written_[offset / line_bytes] >> offset % line_bytes & 1) != 0;
+        return all_written || (written_.get(offset / line_bytes) >> offset % line_bytes & 1) != 0;
     }
     bool is_written(std::uint64_t offset, std::uint64_t bytes) const;
     void set_written(std::uint64_t offset, std::uint64_t bytes, bool written);
@@ -36,7 +36,8 @@ public:
     /// A tag for each byte. They are all `no_tag` unless `has_nan`.
     Tag* nan_tags(std::uint64_t offset) const { return &nan_tags_[offset]; }
 
-    std::uint64_t& stamp(Use use, std::uint64_t line) const { return stamps_[use * line_count_ + line]; }
+    std::uint64_t& stamp(Use use, std::uint64_t line) { return stamps_.at(use * line_count_ + line); }
+    std::uint64_t read_stamp(Use use, std::uint64_t line) const { return stamps_.get(use * line_count_ + line); }
     void forget_stamps() { stamps_.clear(); }
 
     std::uint64_t address;
@@ -52,8 +53,8 @@ public:
 
 private:
     std::uint64_t line_count_;
-    ZeroPages<std::uint64_t> written_;
-    ZeroPages<std::uint64_t> stamps_;
+    SparseWords written_;
+    SparseWords stamps_;
     ZeroPages<Tag> nan_tags_;
 };
 
