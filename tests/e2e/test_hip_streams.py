@@ -106,13 +106,15 @@ def test_a_crash_under_the_checks_is_still_the_programs(program, simulate):
 
 
 def test_shaking_shows_what_the_plain_order_hides(program, simulate):
+    scenarios = "lucky_orders", "reused_buffer", "memset_on_the_null_stream"
+
     def values(**mode):
-        return simulate(program, "lucky_orders", "memset_on_the_null_stream", CKIT_SIM_THREADS="1", **mode).stdout.split()
+        return simulate(program, *scenarios, CKIT_SIM_THREADS="1", **mode).stdout.split()
 
     plain = values()
     shaken = [values(CKIT_SIM_SHAKE=str(seed)) for seed in range(6)]
-    assert plain == ["7", "15", "0", "1010102", "done"]
-    assert [any(run[column] != plain[column] for run in shaken) for column in range(4)] == [True] * 4
+    assert plain == ["7", "15", "0", "8192", "1010102", "done"]
+    assert [any(run[column] != plain[column] for run in shaken) for column in range(5)] == [True] * 5
     assert values(CKIT_SIM_SHAKE="3") == shaken[3]
 
 

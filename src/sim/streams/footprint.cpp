@@ -1,6 +1,5 @@
 #include "sim/streams/footprint.hpp"
 
-#include <numeric>
 #include <utility>
 
 namespace ckit::sim {
@@ -33,6 +32,18 @@ thread_local RecentPages recent_pages;
 
 } // namespace
 
+PageBytes::Bits::~Bits() {
+    for (const auto& part : parts) {
+        delete part.load(std::memory_order_relaxed);
+    }
+}
+
+PageBytes::Part& PageBytes::Bits::make(unsigned line) {
+    Part* known = nullptr;
+    auto fresh = std::make_unique<Part>();
+    return parts[line / part_lines].compare_exchange_strong(known, fresh.get()) ? *fresh.release() : *known;
+}
+
 PageBytes PageBytes::none() {
     PageBytes empty;
     empty.bits_ = std::make_unique<Bits>();
@@ -44,10 +55,12 @@ void PageBytes::add(unsigned offset, unsigned bytes, std::uint32_t instruction) 
         return;
     }
     for_each_line(offset, bytes, [&](unsigned line, std::uint64_t mask) {
-        const std::atomic_ref known(bits_->masks[line]);
+        Part* const found = bits_->find(line);
+        Part& part = found != nullptr ? *found : bits_->make(line);
+        const std::atomic_ref known(part.masks[line % part_lines]);
         if ((mask & ~known.load(std::memory_order_relaxed)) != 0 &&
             known.fetch_or(mask, std::memory_order_relaxed) == 0) {
-            bits_->instructions[line] = instruction;
+            part.instructions[line % part_lines] = instruction;
         }
     });
 }
@@ -57,22 +70,24 @@ bool PageBytes::subtract(const PageBytes& other) {
     for (unsigned number = 0; other.bits_ && number < lines; ++number) {
         const std::uint64_t rest = line(number) & ~other.line(number);
         left |= rest;
-        if (bits_) {
-            bits_->masks[number] = rest;
+        if (Part* part = bits_ ? bits_->find(number) : nullptr) {
+            part->masks[number % part_lines] = rest;
         }
     }
     return left == 0;
 }
 
 bool PageBytes::has_all(unsigned offset, unsigned bytes) const {
-    if (bits_ && bytes == page_bytes) {
-        return std::reduce(bits_->masks.begin(), bits_->masks.end(), all_bits, std::bit_and()) == all_bits;
-    }
     std::uint64_t missing = 0;
     if (bits_) {
         for_each_line(offset, bytes, [&](unsigned number, std::uint64_t mask) { missing |= mask & ~line(number); });
     }
     return missing == 0;
+}
+
+std::uint32_t PageBytes::instruction_at(unsigned offset) const {
+    const Part* part = bits_ ? bits_->find(offset / line_bytes) : nullptr;
+    return part != nullptr ? part->instructions[offset / line_bytes % part_lines] : 0;
 }
 
 std::optional<unsigned> PageBytes::first_in_common(const PageBytes& other) const {

@@ -42,15 +42,32 @@ public:
     std::optional<unsigned> first_in_common(const PageBytes& other) const;
 
     /// The address of the first instruction that touched the byte's line. 0 for a copy or a fill.
-    std::uint32_t instruction_at(unsigned offset) const { return bits_ ? bits_->instructions[offset / line_bytes] : 0; }
+    std::uint32_t instruction_at(unsigned offset) const;
 
 private:
-    struct Bits {
-        std::array<std::uint64_t, lines> masks{};
-        std::array<std::uint32_t, lines> instructions{};
+    static constexpr unsigned part_lines = 8;
+
+    struct Part {
+        std::array<std::uint64_t, part_lines> masks{};
+        std::array<std::uint32_t, part_lines> instructions{};
     };
 
-    std::uint64_t line(unsigned number) const { return bits_ ? bits_->masks[number] : ~std::uint64_t{0}; }
+    /// A part is made when one of its lines is first touched.
+    struct Bits {
+        ~Bits();
+        Part* find(unsigned line) const { return parts[line / part_lines].load(std::memory_order_acquire); }
+        Part& make(unsigned line);
+
+        std::array<std::atomic<Part*>, lines / part_lines> parts{};
+    };
+
+    std::uint64_t line(unsigned number) const {
+        if (!bits_) {
+            return ~std::uint64_t{0};
+        }
+        const Part* part = bits_->find(number);
+        return part != nullptr ? part->masks[number % part_lines] : 0;
+    }
 
     std::unique_ptr<Bits> bits_;
 };

@@ -19,14 +19,18 @@ public:
         draw();
     }
 
-    void access(const Wave& /*wave*/, const Instruction& /*instruction*/, const Access& access) override {
+    void access(const Wave& /*wave*/, const Instruction& instruction, const Access& access) override {
         accessed_ = access.space;
+        loads_to_lds_ |= instruction.has(to_lds);
     }
 
     RegisterMask after(const Wave& wave, const Instruction& /*instruction*/) override {
         const auto accessed = std::exchange(accessed_, std::nullopt);
         unsigned& to_miss = turns_to_miss_[wave.number];
         Wave::State& state = wave.group->waves[wave.number].state;
+        if (accessed == Space::lds && runs_ahead_ && !loads_to_lds_) {
+            wave.group->waves[wave.number].gave_way = true; // or its next LDS store would wait for the other waves
+        }
         if (state == Wave::State::running) {
             if (to_miss > 0) {
                 --to_miss;
@@ -48,11 +52,14 @@ private:
     void draw() {
         std::ranges::generate(turns_to_miss_, [&] { return (random_() >> 8) % turns_to_miss_.size(); });
         interleaved_ = one_in(2);
+        runs_ahead_ = !one_in(4);
     }
 
     std::minstd_rand random_;
     std::vector<unsigned> turns_to_miss_; ///< by wave
     bool interleaved_ = false;
+    bool runs_ahead_ = false;
+    bool loads_to_lds_ = false;     ///< such a load takes hundreds of cycles, so it does not overtake other waves
     std::optional<Space> accessed_; ///< by the instruction that is running
 };
 
