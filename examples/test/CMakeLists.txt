@@ -1,4 +1,10 @@
-find_package(GTest REQUIRED)
+find_package(GTest)
+# ROCm comes without GoogleTest. The examples then build, and the tests say what they lack.
+if(NOT GTest_FOUND)
+    add_library(GTest::gtest_main INTERFACE IMPORTED)
+    target_link_libraries(GTest::gtest_main INTERFACE gtest_main gtest)
+endif()
+
 add_custom_target(tests)
 
 foreach(kernel gemm transpose)
