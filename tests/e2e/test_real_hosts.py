@@ -96,6 +96,21 @@ def test_podman_without_a_terminal_takes_the_default_image_and_a_short_name_gets
     assert (tmp_path / "pulled").read_text().startswith("docker.io/rocm/")
 
 
+def test_rootless_podman_under_selinux_gets_crun_and_no_labels(ckit, tmp_path):
+    info = {"host": {"security": {"rootless": True, "selinuxEnabled": True}, "ociRuntime": {"name": "runc"}}}
+    script(tmp_path / "bin/crun", "exit 1")
+    script(tmp_path / "bin/podman", f"""case $1 in
+        info) echo '{json.dumps(info)}';;
+        container) echo 'Error: no such container' >&2; exit 125;;
+        run) echo "$@" >{tmp_path}/words;;
+        esac""")
+    (tmp_path / "CMakeLists.txt").write_text("project(mine)\n")
+    ckit.env.update(CKIT_CONTAINER_ENGINE=str(tmp_path / "bin/podman"), PATH=f"{tmp_path}/bin:{ckit.env['PATH']}")
+    ckit("docker", "start", cwd=tmp_path, status=None)
+    words = set((tmp_path / "words").read_text().split())
+    assert {"--runtime=crun", "--group-add=keep-groups", "--security-opt=label=disable"} <= words
+
+
 @pytest.mark.parametrize("info, advice", [('{"SecurityOptions": ["name=rootless"]}', "setfacl"), ("{}", "usermod")])
 def test_only_an_engine_that_keeps_groups_gets_the_advice_to_join_one(ckit, tmp_path, info, advice):
     """Its container is this machine, with a rocminfo that may not open the GPU."""
@@ -135,6 +150,15 @@ def test_all_passes_have_one_gpu(profile, fixtures, tmp_path):
     profile(before=f"echo $ROCR_VISIBLE_DEVICES >>{tmp_path}/gpus", env={"CKIT_LOCK_DIR": str(tmp_path)})
     assert (tmp_path / "gpus").read_text().split() == ["GPU-00000000000000c3"] * 2
     assert (tmp_path / "asked").read_text().split() == ["list", "metric"]
+
+
+def test_a_run_is_given_the_runtimes_uuid_where_amd_smi_has_another(ckit, fixtures, tmp_path):
+    script(tmp_path / "bin/amd-smi", f'cat "{fixtures}/hosts/amd-smi-$1.json"')
+    agent = "Agent 1\\n Name: gfx942\\n Uuid: GPU-%s\\n Device Type: GPU\\n BDFID: %d\\n Compute Unit: 304\\n"
+    script(tmp_path / "bin/rocminfo", f"printf '{agent}' 5b 0x2600 5c 0x4600 5a 0x0500")
+    ckit.env.update(PATH=f"{tmp_path}/bin:{ckit.env['PATH']}", CKIT_LOCK_DIR=str(tmp_path))
+    shown = ckit.json("run", script(tmp_path / "show", "echo $ROCR_VISIBLE_DEVICES"))
+    assert (shown["device"], shown["output"]) == ("gpu", "GPU-000000000000005c\n")
 
 
 @pytest.mark.parametrize("flag, release", [("--pmc", "6.3"), ("--att", "7.0")])

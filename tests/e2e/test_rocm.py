@@ -71,26 +71,55 @@ def test_hipconfig_names_a_compiler_that_is_elsewhere(ckit, tmp_path):
     assert_whole(ckit.json("doctor", env={"ROCM_PATH": str(rocm)}), rocm, tmp_path / "llvm-amdgpu/bin/clang++", "ROCM_PATH")
 
 
-def doctor_with(ckit, folder, place):
-    """The checkup of a machine that has `folder` at `place`."""
-    line = [program("bwrap", "bubblewrap"), "--dev-bind", "/", "/", "--bind", folder, place, ckit.program, "doctor", "--json"]
-    return json.loads(subprocess.check_output(line, env=ckit.env))
+def doctor_with(ckit, *binds):
+    """The checkup of a machine that has each (folder, place) of `binds` there."""
+    line = [program("bwrap", "bubblewrap"), "--dev-bind", "/", "/", *(word for bind in binds for word in ("--bind", *bind))]
+    return json.loads(subprocess.check_output([*line, ckit.program, "doctor", "--json"], env=ckit.env))
 
 
 @pytest.mark.parametrize("stem", ["rocm-", "rocm/core-"])
 def test_the_newest_rocm_in_opt_needs_no_link(ckit, tmp_path, stem):
     pretend_rocm(tmp_path / f"{stem}7.9.0", version="7 9 0")
     newest = "/opt" / pretend_rocm(tmp_path / f"{stem}7.10.0").relative_to(tmp_path)
-    assert_whole(doctor_with(ckit, tmp_path, "/opt"), newest, newest / "llvm/bin/clang++", "the newest in /opt")
+    assert_whole(doctor_with(ckit, (tmp_path, "/opt")), newest, newest / "llvm/bin/clang++", "the newest in /opt")
 
 
-@pytest.mark.skipif(not Path("/etc/debian_version").exists(), reason="only Debian's /usr/lib64 is small enough to copy")
-def test_fedoras_compiler_goes_with_the_prefix_usr(ckit, tmp_path):
-    shutil.copytree("/usr/lib64", tmp_path / "lib64", symlinks=True)
-    script(tmp_path / "lib64/rocm/llvm/bin/clang++", "exit 1")
-    checkup = doctor_with(ckit, tmp_path / "lib64", "/usr/lib64")
-    assert checkup["compiler"] == "/usr/lib64/rocm/llvm/bin/clang++"
-    assert checkup["items"][0]["detail"].startswith("ROCm in /usr (the distribution's packages)")
+@pytest.fixture
+def usr(tmp_path):
+    """A /usr of links to this machine's, which is to be at real/, but with no LLVM and no HIP."""
+    (tmp_path / "real").mkdir()
+    for top in Path("/usr").iterdir():
+        is_open = top.name in ("bin", "lib", "lib64", "include") and not top.is_symlink()
+        for entry in top.iterdir() if is_open else [top]:
+            if not entry.name.startswith(("llvm", "hip", "roc", "amd")):
+                link = tmp_path / entry.relative_to("/")
+                link.parent.mkdir(parents=True, exist_ok=True)
+                link.symlink_to(tmp_path / "real" / entry.relative_to("/usr"))
+    (tmp_path / "usr/include/hip").mkdir(parents=True)
+    (tmp_path / "usr/include/hip/hip_runtime.h").touch()
+    return tmp_path / "usr"
+
+
+def toolchain_in(ckit, usr):
+    detail = doctor_with(ckit, ("/usr", usr.parent / "real"), (usr, "/usr"))["items"][0]["detail"]
+    assert detail.startswith("ROCm in /usr (the distribution's packages)")
+    return detail.split()[-1]
+
+
+def test_fedoras_compiler_goes_with_the_prefix_usr(ckit, usr):
+    script(usr / "lib64/rocm/llvm/bin/clang++", "exit 1")
+    assert toolchain_in(ckit, usr) == "/usr/lib64/rocm/llvm/bin/clang++"
+
+
+@pytest.mark.parametrize("releases, taken", [((17, 19), 17), ((17, 19, 20, 21), 21)])
+def test_debians_hipcc_names_its_clang_unless_there_is_one_from_20_up(ckit, usr, releases, taken):
+    script(usr / "bin/hipcc", "exit 1")
+    script(usr / "bin/hipconfig", "printf /usr/lib/llvm-17/bin")
+    for release in releases:
+        for name in ("clang++", "ld.lld", "llvm-as", "clang-offload-bundler"):
+            script(usr / f"lib/llvm-{release}/bin" / name, "true")
+    script(usr / "lib/llvm-17/lib/clang/17/amdgcn/bitcode/ocml.bc", "")
+    assert toolchain_in(ckit, usr) == f"/usr/lib/llvm-{taken}/bin/clang++"
 
 
 @pytest.mark.parametrize("manager, remedy", [("apt-get", "sudo apt-get install openssh-client"), ("dnf", "sudo dnf install openssh-clients"), ("pacman", "install ssh")])
@@ -152,6 +181,11 @@ def test_ck_gets_a_copy_of_googletest_to_edit(ckit, tmp_path):
     ckit("-C", tmp_path, "configure")
     given = Path((tmp_path / "build/given").read_text())
     assert given.is_relative_to(tmp_path / "build") and (given / "googlemock/CMakeLists.txt").is_file()
+
+
+def test_the_examples_need_googletest_only_for_their_tests(ckit, own_examples):
+    ckit("-C", own_examples, "configure", "-D", "CMAKE_DISABLE_FIND_PACKAGE_GTest=ON")
+    assert "build bin/test_gemm:" in (own_examples / "build/build.ninja").read_text()
 
 
 def test_without_a_gpu_the_self_test_says_that_it_compared_nothing(ckit):
