@@ -21,11 +21,22 @@ cases:
     category: benign-noise
     strength: harmless
     symptom: CMake tried a feature and went on without it
-    evidence: '-- (Performing Test \w+ - Failed|Looking for .* - not found|Could NOT find \w+)|/CMake(Tmp|Scratch)/.*error'
+    evidence: '-- (Performing Test \w+ - Failed|Looking for .* - not found)|/CMake(Tmp|Scratch)/.*error'
     cause: A failed test only turns a flag or an optional part off.
     fix: Nothing needs doing.
     sources: https://github.com/ROCm/composable_kernel/blob/8e22e1ae3/CMakeLists.txt
     example: "-- Performing Test HAS_NO_OFFLOAD_UNIFORM_BLOCK - Failed"
+
+  - name: cmake-optional-package
+    category: benign-noise
+    strength: harmless
+    symptom: CMake looked for a package and went on without it
+    evidence: '-- Could NOT find \w+'
+    unless: 'fatal error: .*(file not found|No such file)|cannot find -l|unable to find library'
+    cause: A package that is not found only turns an optional part off.
+    fix: Nothing needs doing.
+    sources: https://github.com/ROCm/composable_kernel/blob/8e22e1ae3/CMakeLists.txt
+    example: "-- Could NOT find Doxygen (missing: DOXYGEN_EXECUTABLE)"
 
   - name: aiter-notices
     category: benign-noise

@@ -46,6 +46,19 @@ cases:
     sources: https://github.com/AMDResearch/intelliperf/issues/165
     example: '  By not providing "Findrocblas.cmake" in CMAKE_MODULE_PATH this project has'
 
+  - name: googletest-absent
+    category: cmake-package
+    symptom: GoogleTest's headers are not found
+    evidence: '\Wg(test|mock)/g(test|mock)\.h(\W{1,3} file not found|: No such file)'
+    cause: GoogleTest is not installed, or the target does not link to it. ROCm comes without it.
+    fix: Install it (libgtest-dev and libgmock-dev, gtest-devel and gmock-devel, or conda-forge's gtest), or link the target to GTest::gtest.
+    sources:
+      - https://github.com/ROCm/rccl/pull/237
+      - https://github.com/llnl/units/issues/382
+    example: |
+      -- Could NOT find GTest (missing: GTEST_LIBRARY GTEST_INCLUDE_DIR GTEST_MAIN_LIBRARY)
+      test_gemm.cpp:3:10: fatal error: 'gtest/gtest.h' file not found
+
   - name: rocm-cmake-too-old
     category: cmake-package
     symptom: a function of rocm-cmake is missing
