@@ -26,7 +26,7 @@ def test_kernels_agree_with_the_host(run, gpu, flags):
     assert run(gpu, flags)["output"] == ALL_RIGHT
 
 
-@pytest.mark.parametrize("env", [{"CKIT_SIM_THREADS": "1"}, {"CKIT_SIM_THREADS": "7"}, {"CKIT_SIM_SIMD": "baseline"}])
+@pytest.mark.parametrize("env", [{"CKIT_SIM_THREADS": "1"}, {"CKIT_SIM_THREADS": "7"}, {"CKIT_SIM_SIMD": "avx2"}, {"CKIT_SIM_SIMD": "baseline"}])
 def test_threads_and_simd_change_nothing(run, env):
     assert run("gfx942", env=env)["output"] == ALL_RIGHT
 

@@ -51,7 +51,7 @@ def test_random_programs_give_the_hosts_bits(compile_for, tmp_path, target, leve
     source = tmp_path / "random.hip"
     source.write_text(program(range(first, first + SEEDS_PER_PROGRAM[level])))
     binary = compile_for(gpu, source, level, *flags)
-    for simd in ["best", "baseline"]:
+    for simd in ["best", "avx2", "baseline"]:
         agrees(binary, gpu, at_least=50_000, CKIT_SIM_SIMD=simd)
 
 
@@ -69,6 +69,6 @@ def test_the_math_library_keeps_its_bounds_on_a_radeon(compile_for):
 
 def test_the_math_library_keeps_its_bounds_and_gives_the_same_bits_on_any_threads(compile_for):
     binary = compile_for("gfx942", SOURCES / "math.hip")
-    settings = [{"CKIT_SIM_THREADS": threads} for threads in "127"] + [{"CKIT_SIM_SIMD": "baseline"}]
+    settings = [{"CKIT_SIM_THREADS": threads} for threads in "127"] + [{"CKIT_SIM_SIMD": simd} for simd in ("avx2", "baseline")]
     outputs = {agrees(binary, "gfx942", at_least=300_000, **setting) for setting in settings}
     assert len(outputs) == 1 and "digest" in outputs.pop()

@@ -119,6 +119,8 @@ CKIT_INLINE void fast_path(Wave& wave, const Instruction& instruction) {
     }
     if (form != Form::lds && span.consecutive) {
         prefetch_stream(memory + span.lowest, lanes * bytes);
+    } else if (const unsigned width = span.highest - span.lowest; form != Form::lds && width < 2 * lanes * bytes) {
+        prefetch_stream(memory + span.lowest, width);
     }
     if constexpr (kind == AccessKind::load) {
         if (uses_cache && load_through_cache<bytes>(wave, instruction, base, *address, span, fits_cache)) {
@@ -141,8 +143,8 @@ template <unsigned lanes, Form form, unsigned... sizes>
 Handler of_sizes(const Transfer& transfer) {
     Handler found = nullptr;
     ((found = transfer.bytes != sizes             ? found
-              : transfer.kind == AccessKind::load ? simd<fast_path<lanes, form, AccessKind::load, sizes>>()
-                                                  : simd<fast_path<lanes, form, AccessKind::store, sizes>>()),
+              : transfer.kind == AccessKind::load ? widest_simd<fast_path<lanes, form, AccessKind::load, sizes>>()
+                                                  : widest_simd<fast_path<lanes, form, AccessKind::store, sizes>>()),
      ...);
     return found;
 }

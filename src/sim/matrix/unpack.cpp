@@ -50,7 +50,7 @@ Unpack of_integers(Integers integers) {
 
 template <unsigned lanes, const FloatFormat& format>
 Unpack of_format() {
-    return simd<unpack<lanes, format.width(), from_format<format>>>();
+    return widest_simd<unpack<lanes, format.width(), from_format<format>>>();
 }
 
 #if CKIT_HAS_AVX2
@@ -67,13 +67,25 @@ CKIT_AVX2 void unpack_halves(const Lanes* registers, unsigned count, Floats* ite
         }
     }
 }
+
+template <unsigned lanes>
+CKIT_AVX512 void unpack_halves_wide(const Lanes* registers, unsigned count, Floats* items) {
+    for (unsigned at = 0; at < count; ++at) {
+        for (unsigned lane = 0; lane < lanes; lane += 16) {
+            const __m512i pairs = _mm512_load_si512(&registers[at][lane]);
+            const __m512i high = _mm512_srli_epi32(pairs, 16);
+            _mm512_store_ps(&items[2 * at][lane], _mm512_cvtph_ps(_mm512_cvtepi32_epi16(pairs)));
+            _mm512_store_ps(&items[2 * at + 1][lane], _mm512_cvtph_ps(_mm512_cvtepi32_epi16(high)));
+        }
+    }
+}
 #endif
 
 template <unsigned lanes>
 Unpack of_halves() {
 #if CKIT_HAS_AVX2
     if (use_avx2()) {
-        return unpack_halves<lanes>;
+        return use_avx512() ? unpack_halves_wide<lanes> : unpack_halves<lanes>;
     }
 #endif
     return unpack<lanes, 16, from_format<formats::f16>>;

@@ -15,6 +15,15 @@ T mov(T a) {
     return a;
 }
 
+/// The loop of `mov` is so short that the compiler unrolls it whole, and then dares not vectorize it.
+CKIT_INLINE bool copy(const Frame& frame) {
+    using Half = u32 __attribute__((vector_size(sizeof(Lanes) / 2), aligned(alignof(Lanes))));
+    each_half(frame.is_wide, [&](unsigned first) __attribute__((always_inline)) {
+        reinterpret_cast<Half&>((*frame.results[0])[first]) = reinterpret_cast<const Half&>((*frame.sources[0])[first]);
+    });
+    return true;
+}
+
 /// op_sel has already chosen which dword of each source is its low one.
 Two<u32> pk_mov(Two<u32> a, Two<u32> b) {
     return {a.low, b.low};
@@ -35,7 +44,7 @@ CKIT_INLINE void select(Wave& wave, const Instruction& instruction) {
     std::array<Lanes, 2> spare;
     Lanes& result = wave.vector[instruction.result.value];
     const auto source = [&](unsigned number) -> const Lanes& {
-        return fetch<1>(wave, instruction.sources[number], 0, spare[number]);
+        return fetch<1>(wave, instruction.sources[number], 0, wave.is_wide(), spare[number]);
     };
     if ((condition == 0 || condition == wave.lanes) && wave.is_whole()) {
         transform(source(condition & 1), result, std::identity());
@@ -144,10 +153,9 @@ u64 shifted_by(u32 /*shift*/, u64 a) {
 }
 
 CKIT_INLINE bool index_to_bytes(const Frame& frame) {
-    const auto is = [&](unsigned shift) { return frame.sources[0] == &small_constants[negative_constants + shift]; };
-    return is(2)   ? in_usual_modes<shifted_by<2>>(frame)
-           : is(1) ? in_usual_modes<shifted_by<1>>(frame)
-                   : in_usual_modes<lshlrev_b64>(frame);
+    return is_constant(frame, 0, 2)   ? in_usual_modes<shifted_by<2>>(frame)
+           : is_constant(frame, 0, 1) ? in_usual_modes<shifted_by<1>>(frame)
+                                      : in_usual_modes<lshlrev_b64>(frame);
 }
 
 template <typename Byte>
@@ -251,15 +259,15 @@ constexpr Body perm_body = in_usual_modes<perm>;
 Rows bitwise_rows() {
     return {
         {"v_mov_b16", of<mov<u16>>()},
-        {"v_mov_b32", hot<mov<u32>>()},
+        {"v_mov_b32", hot<mov<u32>, copy>()},
         {"v_mov_b64", hot<mov<u64>>()},
         {"v_pk_mov_b32", hot<pk_mov>()},
-        {"v_accvgpr_read_b32", hot<mov<u32>>()},
-        {"v_accvgpr_write_b32", hot<mov<u32>>()},
-        {"v_accvgpr_mov_b32", hot<mov<u32>>()},
+        {"v_accvgpr_read_b32", hot<mov<u32>, copy>()},
+        {"v_accvgpr_write_b32", hot<mov<u32>, copy>()},
+        {"v_accvgpr_mov_b32", hot<mov<u32>, copy>()},
         {"v_pack_b32_f16", hot<pack>().taking({{Kind::f16_bits}, {Kind::f16_bits}})},
         {"v_cndmask_b16", of<cndmask<u16>>()},
-        {"v_cndmask_b32", of<cndmask<u32>>().handled_by(simd<select>())},
+        {"v_cndmask_b32", of<cndmask<u32>>().handled_by(widest_simd<select>())},
 
         {"v_not_b16", of<bit_not<u16>>()},
         {"v_and_b16", of<bit_and<u16>>()},

@@ -2,6 +2,10 @@
 #include "gpu/arch.hpp"
 #include "sim/valu/lanewise.hpp"
 
+#if CKIT_HAS_AVX2
+#include <immintrin.h>
+#endif
+
 namespace ckit::sim::valu {
 namespace {
 
@@ -30,6 +34,30 @@ template <typename T, unsigned bits>
 CKIT_INLINE i64 dot(u32 a, u32 b, T c) {
     return i64{sum_of_products<T, bits>(a, b)} + c;
 }
+
+#if CKIT_HAS_AVX2
+/// The even and the odd bytes are widened to words, of which the CPU multiplies and sums pairs.
+CKIT_AVX2 inline bool dot_of_bytes(const Frame& frame) {
+    const auto* a = reinterpret_cast<const __m256i*>(frame.sources[0]);
+    const auto* b = reinterpret_cast<const __m256i*>(frame.sources[1]);
+    const auto* c = reinterpret_cast<const __m256i*>(frame.sources[2]);
+    auto* result = reinterpret_cast<__m256i*>(frame.results[0]);
+    const __m256i low_bytes = _mm256_set1_epi16(1);
+    const unsigned eights = frame.is_wide ? 8 : 4;
+#pragma GCC unroll 4
+    for (unsigned at = 0; at < eights; ++at) {
+        const __m256i even =
+            _mm256_madd_epi16(_mm256_maddubs_epi16(low_bytes, a[at]), _mm256_maddubs_epi16(low_bytes, b[at]));
+        const __m256i odd = _mm256_madd_epi16(_mm256_srai_epi16(a[at], 8), _mm256_srai_epi16(b[at], 8));
+        result[at] = _mm256_add_epi32(_mm256_add_epi32(even, odd), c[at]);
+    }
+    return true;
+}
+
+constexpr Body dot4_body = dot_of_bytes;
+#else
+constexpr Body dot4_body = in_usual_modes<wrapped<i32, dot<i32, 8>>>;
+#endif
 
 bool is_before_gfx942(const gpu::Target& target) {
     return target.arch <= gpu::Arch::gfx90a;
@@ -80,6 +108,7 @@ Rows dot_rows() {
         {pair_of(Kind::f16), pair_of(Kind::f16), {Kind::f32}});
     const Operation bf16 =
         of<dot2_float<flushed<float>>>().taking({pair_of(Kind::bf16), pair_of(Kind::bf16), {Kind::f32}});
+    const Operation dot4 = clamping<saturated<i32, dot<i32, 8>>>(hot<wrapped<i32, dot<i32, 8>>, dot4_body>());
     return by_work({
         {Work::dot,
          {
@@ -100,8 +129,8 @@ Rows dot_rows() {
              {"v_dot2_i32_i16", exact<i32, dot2<i16, i32>>()},
              {"v_dot2c_i32_i16", exact<i32, dot2<i16, i32>>().accumulating()},
              {"v_dot4_u32_u8", exact<u32, dot<u32, 8>>()},
-             {"v_dot4_i32_i8", hot_exact<i32, dot<i32, 8>>()},
-             {"v_dot4c_i32_i8", hot_exact<i32, dot<i32, 8>>().accumulating()},
+             {"v_dot4_i32_i8", dot4},
+             {"v_dot4c_i32_i8", dot4.accumulating()},
              {"v_dot8_u32_u4", exact<u32, dot<u32, 4>>()},
              {"v_dot8_i32_i4", exact<i32, dot<i32, 4>>()},
              {"v_dot8c_i32_i4", exact<i32, dot<i32, 4>>().accumulating()},

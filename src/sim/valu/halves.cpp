@@ -24,6 +24,18 @@ CKIT_AVX2 void widen_with_f16c(const Lanes& from, Lanes& to) {
     }
 }
 
+CKIT_AVX512 void widen_with_avx512(const Lanes& from, Lanes& to) {
+    const __m512i quiet = _mm512_set1_epi32(f32_bits::quiet);
+    for (unsigned lane = 0; lane < lane_count; lane += 16) {
+        const __m512i codes = _mm512_load_si512(&from[lane]);
+        const __m512 values = _mm512_cvtph_ps(_mm512_cvtepi32_epi16(codes));
+        const __m512i was_clear = _mm512_andnot_si512(_mm512_slli_epi32(codes, 13), quiet);
+        const __m512i bits = _mm512_castps_si512(values);
+        const __mmask16 nans = _mm512_cmp_ps_mask(values, values, _CMP_UNORD_Q);
+        _mm512_store_si512(&to[lane], _mm512_mask_xor_epi32(bits, nans, bits, was_clear));
+    }
+}
+
 template <int rounding>
 CKIT_AVX2 void narrow_with_f16c(const Lanes& from, Lanes& to) {
     for (unsigned lane = 0; lane < lane_count; lane += 8) {
@@ -43,7 +55,7 @@ constexpr std::array f16c_narrowers{narrow_with_f16c<_MM_FROUND_TO_NEAREST_INT>,
 void widen_halves(const Lanes& from, Lanes& to) {
 #if CKIT_HAS_AVX2
     if (use_avx2()) {
-        widen_with_f16c(from, to);
+        use_avx512() ? widen_with_avx512(from, to) : widen_with_f16c(from, to);
         return;
     }
 #endif

@@ -13,7 +13,7 @@ struct Indexing {
 
 CKIT_INLINE void move(Wave& wave, const Instruction& instruction) {
     Lanes spare;
-    const Lanes values = fetch<1>(wave, instruction.sources[0], 0, spare);
+    const Lanes values = fetch<1>(wave, instruction.sources[0], 0, wave.is_wide(), spare);
     merge(wave.vector[instruction.result.value], values, wave.exec());
 }
 

@@ -56,6 +56,29 @@ u32 mul_hi_i32(i32 a, i32 b) {
     return high_dword(i64{a} * b);
 }
 
+/// SIMD multiplies every other dword into 64 bits, so lanes are taken in pairs. `to` may be a source.
+template <typename T>
+CKIT_INLINE void multiply_high(const Frame& frame, Lanes& to) {
+    using Wide = std::conditional_t<std::is_signed_v<T>, i64, u64>;
+    const auto* const a = reinterpret_cast<const u64*>(frame.sources[0]);
+    const auto* const b = reinterpret_cast<const u64*>(frame.sources[1]);
+    auto* const pairs = reinterpret_cast<u64*>(&to);
+    each_half(frame.is_wide, [&](unsigned first) __attribute__((always_inline)) {
+        CKIT_INDEPENDENT_LANES
+        for (unsigned at = first / 2; at < first / 2 + 16; ++at) {
+            const u64 even = Wide{static_cast<T>(a[at])} * static_cast<T>(b[at]);
+            const u64 odd = Wide{static_cast<T>(a[at] >> 32)} * static_cast<T>(b[at] >> 32);
+            pairs[at] = even >> 32 | odd >> 32 << 32;
+        }
+    });
+}
+
+template <typename T>
+CKIT_INLINE bool high_products(const Frame& frame) {
+    multiply_high<T>(frame, *frame.results[0]);
+    return true;
+}
+
 u32 add3(u32 a, u32 b, u32 c) {
     return a + b + c;
 }
@@ -86,7 +109,7 @@ u64 add_u64(u64 a, u32 /*shift*/, u64 c) {
 
 /// The compiler also uses it as a plain sum, for which there is no other instruction.
 CKIT_INLINE bool address_sum(const Frame& frame) {
-    if (frame.sources[2] == &small_constants[negative_constants]) {
+    if (is_constant(frame, 2, 0)) {
         return in_usual_modes<add_u64>(frame);
     }
     return in_usual_modes<lshl_add_u64>(frame);
@@ -118,9 +141,16 @@ Flagged<u32> clamped_to(u32 a, u32 b, bool carry) {
     return {flag ? limit : value, flag};
 }
 
+/// The low half of an address seldom carries.
+template <auto function>
+CKIT_INLINE bool mostly_without_carry_in(const Frame& frame) {
+    return is_constant(frame, 2, 0) ? in_usual_modes<without_carry_in<function>>(frame)
+                                    : in_usual_modes<function>(frame);
+}
+
 template <auto function, u32 limit>
 Operation carry_in_and_out() {
-    return clamping<clamped_to<function, limit>>(hot<function>());
+    return clamping<clamped_to<function, limit>>(hot<function, mostly_without_carry_in<function>>());
 }
 
 template <auto function, u32 limit>
@@ -128,9 +158,26 @@ Operation carry_out() {
     return clamping<without_carry_in<clamped_to<function, limit>>>(hot<without_carry_in<function>>());
 }
 
+/// In dwords, which takes half the SIMD operations. The flag is bit 64 of the exact result: a carry, or its sign.
+template <typename T>
+Flagged<u64> add_product(u32 a, u32 b, u64 c, u32 high_product) {
+    const u32 low = a * b + low_dword(c);
+    const u32 high = high_product + (low < low_dword(c) ? 1 : 0) + high_dword(c);
+    const u32 signs = ((high_product ^ high_dword(c)) >> 31) != 0 ? high : high_dword(c);
+    return {join_dwords(low, high), std::is_signed_v<T> ? signs >> 31 != 0 : high < high_dword(c)};
+}
+
+template <typename T>
+CKIT_INLINE bool wide_mad(const Frame& frame) {
+    Lanes high_product;
+    multiply_high<T>(frame, high_product);
+    Frame with_product = frame;
+    with_product.sources[4] = &high_product;
+    return in_usual_modes<add_product<T>>(with_product);
+}
+
 Flagged<u64> mad_u64(u32 a, u32 b, u64 c) {
-    const u64 sum = u64{a} * b + c;
-    return {sum, sum < c};
+    return add_product<u32>(a, b, c, mul_hi_u32(a, b));
 }
 
 Flagged<u64> mad_u64_clamped(u32 a, u32 b, u64 c) {
@@ -138,42 +185,15 @@ Flagged<u64> mad_u64_clamped(u32 a, u32 b, u64 c) {
     return {carry ? Limits<u64>::max() : sum, carry};
 }
 
-/// The flag is bit 64 of the exact result, which is its sign.
 Flagged<i64> mad_i64(i32 a, i32 b, i64 c) {
-    const i64 product = i64{a} * b;
-    const auto sum = static_cast<i64>(static_cast<u64>(product) + static_cast<u64>(c));
-    return {sum, ((product ^ c) < 0 ? sum : c) < 0};
+    const auto [sum, negative] = add_product<i32>(a, b, c, mul_hi_i32(a, b));
+    return {static_cast<i64>(sum), negative};
 }
 
 Flagged<i64> mad_i64_clamped(i32 a, i32 b, i64 c) {
     const auto [sum, negative] = mad_i64(a, b, c);
     const i64 limit = negative ? Limits<i64>::min() : Limits<i64>::max();
     return {negative == (sum < 0) ? sum : limit, negative};
-}
-
-/// The same two for factors whose product has at most 32 bits, in dwords.
-template <typename T>
-Flagged<u64> narrow_mad(u32 a, u32 b, u64 c) {
-    const u32 low = a * b + low_dword(c);
-    const u32 high = high_dword(c) + (low < low_dword(c) ? 1 : 0);
-    return {join_dwords(low, high), std::is_signed_v<T> ? (high & high_dword(c)) >> 31 != 0 : high < high_dword(c)};
-}
-
-CKIT_INLINE int widest_lane(const Frame& frame, unsigned source) {
-    u32 bits = 0;
-    each_half(frame.is_wide, [&](unsigned first) __attribute__((always_inline)) {
-        for (unsigned lane = first; lane < first + 32; ++lane) {
-            bits |= (*frame.sources[source])[lane];
-        }
-    });
-    return std::bit_width(bits);
-}
-
-/// These mostly multiply an index by a stride, and SIMD has no cheap product of 64 bits.
-template <typename T, auto mad>
-CKIT_INLINE bool index_times_stride(const Frame& frame) {
-    const bool is_narrow = widest_lane(frame, 0) + widest_lane(frame, 1) <= 32;
-    return is_narrow ? in_usual_modes<narrow_mad<T>>(frame) : in_usual_modes<mad>(frame);
 }
 
 } // namespace
@@ -215,8 +235,8 @@ Rows integer_rows() {
         {Work::multiply,
          {
              {"v_mul_lo_u32", hot<mul_lo>().slow()},
-             {"v_mul_hi_u32", hot<mul_hi_u32>().slow()},
-             {"v_mul_hi_i32", hot<mul_hi_i32>().slow()},
+             {"v_mul_hi_u32", hot<mul_hi_u32, high_products<u32>>().slow()},
+             {"v_mul_hi_i32", hot<mul_hi_i32, high_products<i32>>().slow()},
              {"v_mul_u32_u24", hot_exact<u32, mul24<u32>>()},
              {"v_mul_i32_i24", hot_exact<i32, mul24<i32>>()},
              {"v_mul_hi_u32_u24", of<mul_hi24<u32>>()},
@@ -230,8 +250,8 @@ Rows integer_rows() {
              {"v_mad_i32_i24", hot_exact<i32, mad24<i32>>()},
              {"v_mad_u32_u16", exact<u32, mad<u16, u32>>()},
              {"v_mad_i32_i16", exact<i32, mad<i16, i32>>()},
-             {"v_mad_u64_u32", clamping<mad_u64_clamped>(hot<mad_u64, index_times_stride<u64, mad_u64>>()).slow()},
-             {"v_mad_i64_i32", clamping<mad_i64_clamped>(hot<mad_i64, index_times_stride<i64, mad_i64>>()).slow()},
+             {"v_mad_u64_u32", clamping<mad_u64_clamped>(hot<mad_u64, wide_mad<u32>>()).slow()},
+             {"v_mad_i64_i32", clamping<mad_i64_clamped>(hot<mad_i64, wide_mad<i32>>()).slow()},
              {"v_mad_u16", exact<u16, mad<u16>>().keeping_rest()},
              {"v_mad_i16", exact<i16, mad<i16>>().keeping_rest()},
              {"v_mad_legacy_u16", exact<u16, mad<u16>>()},

@@ -76,39 +76,37 @@ inline constexpr auto small_constants = [] {
     return constants;
 }();
 
-/// Whether a 32-bit operand's lanes are in memory already, at `ready_lanes`.
-inline bool is_ready(const Operand& operand) {
-    return operand.is_vector() ||
-           (operand.is_constant() && operand.value + negative_constants < small_constants.size());
-}
-
-CKIT_INLINE const Lanes* ready_lanes(const Wave& wave, const Operand& operand) {
-    const Lanes* const registers = opaque<const Lanes*>(wave.vector); // loaded in any case, so that no branch is made
-    return (operand.is_vector() ? registers : &small_constants[negative_constants]) + static_cast<i32>(operand.value);
+/// Whether a source is known to have this small value in all lanes. A vector register never is.
+CKIT_INLINE bool is_constant(const Frame& frame, unsigned source, unsigned value) {
+    return frame.sources[source] == &small_constants[negative_constants + value];
 }
 
 /// A dword of an operand that has up to `dwords`: the register itself, a small constant, or `spare` filled.
 template <unsigned dwords = 2>
-CKIT_INLINE const Lanes& fetch(const Wave& wave, const Operand& operand, unsigned dword, Lanes& spare) {
+CKIT_INLINE const Lanes& fetch(const Wave& wave, const Operand& operand, unsigned dword, bool is_wide, Lanes& spare) {
     if (operand.is_vector()) [[likely]] {
-        return wave.vector[operand.value + dword];
+        return (wave.vector + operand.value)[dword];
     }
-    const u32 value = dwords == 1 ? wave.read32(operand) : low_dword(wave.read64(operand) >> (32 * dword));
+    const u32 value = operand.is_scalar() ? wave.scalar[operand.value + dword]
+                      : dwords == 1       ? operand.value
+                                          : low_dword(operand.constant64() >> (32 * dword));
     if (value + negative_constants < small_constants.size()) [[likely]] {
         return small_constants[value + negative_constants];
     }
-    each_half(wave.is_wide(),
-              [&](unsigned first) __attribute__((always_inline)) { std::fill_n(&spare[first], 32, value); });
+    each_half(is_wide, [&](unsigned first) __attribute__((always_inline)) { std::fill_n(&spare[first], 32, value); });
     return spare;
 }
 
 /// Most carries, and most conditions, are the same in all lanes.
-CKIT_INLINE const Lanes& fetch_mask(const Wave& wave, const Operand& operand, Lanes& spare) {
-    const LaneMask mask = wave.read_mask(operand);
-    if (mask == 0 || mask == wave.lanes) {
+CKIT_INLINE const Lanes& fetch_mask(const Wave& wave, const Operand& operand, bool is_wide, Lanes& spare) {
+    const LaneMask all = is_wide ? all_lanes : first_lanes(32);
+    const LaneMask mask = !operand.is_scalar() ? operand.constant64() & all
+                          : is_wide            ? wave.pair(operand.value)
+                                               : wave.scalar[operand.value];
+    if (mask == 0 || mask == all) {
         return small_constants[negative_constants + (mask & 1)];
     }
-    spread_mask(mask, spare, wave.is_wide());
+    spread_mask(mask, spare, is_wide);
     return spare;
 }
 

@@ -20,9 +20,6 @@ CKIT_AVX2 [[gnu::noinline]] inline void merge_results(Lanes* to, const Lanes* fr
     }
 }
 
-template <typename T>
-inline constexpr bool is_dword = std::is_arithmetic_v<T> && sizeof(T) == 4;
-
 template <typename Result, typename... Parameters>
 auto indices_of(Result (*)(Parameters...)) -> std::index_sequence_for<Parameters...>;
 
@@ -75,7 +72,7 @@ public:
         frame.mode = wave.mode;
         frame.is_wide = wave.is_wide();
         frame.immediate = Summary(instruction).immediate();
-        (fetch_parameter<Parameters, index>(wave, instruction, spare.data(), frame), ...);
+        (fetch_parameter<Parameters, index, true>(wave, instruction, spare.data(), frame), ...);
 
         const LaneMask exec = wave.exec();
         std::array<Lanes, Layout<Result>::dwords> results;
@@ -99,29 +96,37 @@ public:
             merge_results(&wave.vector[instruction.result.value], results.data(), value_dwords, exec);
         }
         if constexpr (gives_mask) {
-            const Operand& mask = is_flagged<Result> ? instruction.second_result : instruction.result;
-            if (mask.value != sreg::null) {
+            if (const Operand& mask = mask_of(instruction); mask.value != sreg::null) {
                 wave.set_mask(mask.value, gather_mask(results.back(), frame.is_wide) & exec);
             }
         }
     }
 
-    static constexpr bool is_of_dwords =
-        is_dword<Result> && ((is_dword<Parameters> || std::is_same_v<Parameters, Context>) && ...);
-
-    /// The handler of most instructions: all lanes are active, and each source `is_ready`.
-    template <Body body>
+    /// The handler of most instructions: all `lanes` of the wave are active, and no source has abs or neg.
+    template <Body body, unsigned lanes>
     CKIT_INLINE static void whole_wave(Wave& wave, const Instruction& instruction) {
+        constexpr LaneMask all = first_lanes(lanes);
+        if ((wave.pair(sreg::exec) & all) != all) [[unlikely]] {
+            return instruction.general(wave, instruction);
+        }
+        std::array<Lanes, first_dword<sizeof...(Parameters)>> spare;
+        Lanes flags;
         Frame frame;
         frame.mode = wave.mode;
-        frame.is_wide = wave.is_wide();
+        frame.is_wide = lanes == lane_count;
         frame.immediate = Summary(instruction).immediate();
-        ((frame.sources[index] =
-              std::is_same_v<Parameters, Context> ? nullptr : ready_lanes(wave, instruction.sources[index])),
-         ...);
-        frame.results[0] = &wave.vector[instruction.result.value];
-        if (!wave.is_whole() || !body(frame)) [[unlikely]] {
-            instruction.general(wave, instruction);
+        (fetch_parameter<Parameters, index, false>(wave, instruction, spare.data(), frame), ...);
+        for (unsigned dword = 0; dword != Layout<Result>::dwords; ++dword) {
+            frame.results[dword] = dword < value_dwords ? wave.vector + instruction.result.value + dword : &flags;
+        }
+        if (!body(frame)) [[unlikely]] {
+            return instruction.general(wave, instruction);
+        }
+        if constexpr (gives_mask) {
+            if (const Operand& mask = mask_of(instruction); lanes == lane_count || mask.value != sreg::null) {
+                const LaneMask bits = gather_mask(flags, lanes == lane_count);
+                std::memcpy(&wave.scalar[mask.value], &bits, lanes / 8);
+            }
         }
     }
 
@@ -134,7 +139,11 @@ private:
     template <Kind kind>
     static constexpr bool uses = Layout<Result>::slot.kind == kind || ((Layout<Parameters>::slot.kind == kind) || ...);
 
-    template <typename Parameter, std::size_t number>
+    CKIT_INLINE static const Operand& mask_of(const Instruction& instruction) {
+        return is_flagged<Result> ? instruction.second_result : instruction.result;
+    }
+
+    template <typename Parameter, std::size_t number, bool may_change_sign>
     CKIT_INLINE static void fetch_parameter(const Wave& wave, const Instruction& instruction, Lanes* spare,
                                             Frame& frame) {
         constexpr Slot slot = Layout<Parameter>::slot;
@@ -143,10 +152,10 @@ private:
         for (unsigned part = 0; part != Layout<Parameter>::dwords; ++part) {
             const unsigned at = first_dword<number> + part;
             const unsigned dword = slot.pair ? summary.dword(at) : part;
-            const Lanes* lanes = slot.kind == Kind::mask
-                                     ? &fetch_mask(wave, operand, spare[at])
-                                     : &fetch<Layout<Parameter>::dwords>(wave, operand, dword, spare[at]);
-            if ((slot.kind == Kind::f32 || slot.kind == Kind::f64) && summary.changes_sign(at)) {
+            const Lanes* lanes = slot.kind == Kind::mask ? &fetch_mask(wave, operand, frame.is_wide, spare[at])
+                                                         : &fetch<Layout<Parameter>::dwords>(wave, operand, dword,
+                                                                                             frame.is_wide, spare[at]);
+            if (may_change_sign && (slot.kind == Kind::f32 || slot.kind == Kind::f64) && summary.changes_sign(at)) {
                 transform(*lanes, spare[at], [=](u32 bits) { return summary.with_sign(at, bits); });
                 lanes = &spare[at];
             }
@@ -198,10 +207,15 @@ CKIT_INLINE bool in_all_lanes(const Frame& frame) {
 template <Handler handler>
 Handler unless_baseline() {
 #if CKIT_HAS_AVX2
-    return use_avx2() ? with_avx2<handler> : nullptr;
+    return use_avx2() ? Builds<handler>::avx2 : nullptr;
 #else
     return handler;
 #endif
+}
+
+template <Handler handler>
+Handler widest_unless_baseline() {
+    return use_avx512() ? Builds<handler>::avx512 : unless_baseline<handler>();
 }
 
 /// A handler for an instruction with the operands of `function`.
@@ -213,10 +227,10 @@ Handler direct() {
 /// For the instructions that kernels spend their time in: they get a handler of their own, at a cost in code size.
 template <auto function, Body body = in_usual_modes<function>>
 Operation hot() {
+    using Handlers = detail::Lanewise<function>;
     Operation operation = of<function>().handled_by(direct<function, body>());
-    if constexpr (detail::Lanewise<function>::is_of_dwords) {
-        operation.whole_wave = unless_baseline<detail::Lanewise<function>::template whole_wave<body>>();
-    }
+    operation.whole_wave32 = widest_unless_baseline<Handlers::template whole_wave<body, 32>>();
+    operation.whole_wave64 = widest_unless_baseline<Handlers::template whole_wave<body, 64>>();
     return operation;
 }
 

@@ -73,7 +73,8 @@ struct Operation {
     Kernel variant_kernel = nullptr; ///< of the targets for which `is_variant` holds
     bool (*is_variant)(const gpu::Target&) = nullptr;
     Handler direct = nullptr; ///< a fast path for operands whose only modifiers are abs, neg and op_sel of f32 and f64
-    Handler whole_wave = nullptr; ///< a faster one: all lanes active, no modifiers, and no scalar register or literal
+    Handler whole_wave32 = nullptr; ///< faster ones, by the wave's size: all lanes active, and no abs or neg
+    Handler whole_wave64 = nullptr;
     Adjust adjust = nullptr;
 
     std::array<Slot, 4> sources{};

@@ -1,7 +1,6 @@
 #include "sim/valu/plan.hpp"
 
 #include "gpu/arch.hpp"
-#include "sim/valu/lanes.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -164,10 +163,9 @@ void choose_handler(Instruction& instruction, const Operation& operation, const 
     const bool writes_two_masks = instruction.has(writes_exec) && instruction.result.value != sreg::exec;
     const bool direct = operation.direct != nullptr && summary && !writes_two_masks && !operation.is_scalar;
     instruction.execute = direct ? operation.direct : staged_handler();
-    const auto sources = std::span(instruction.sources).first(operation.source_count);
-    if (direct && operation.whole_wave != nullptr && std::ranges::all_of(sources, is_ready) &&
-        std::ranges::none_of(plan.reads, &Read::changes_bits)) {
-        instruction.general = std::exchange(instruction.execute, operation.whole_wave);
+    const Handler whole_wave = instruction.wave_size == 32 ? operation.whole_wave32 : operation.whole_wave64;
+    if (direct && whole_wave != nullptr && std::ranges::none_of(plan.reads, &Read::changes_bits)) {
+        instruction.general = std::exchange(instruction.execute, whole_wave);
     }
     instruction.immediate = summary.value_or(0);
 }

@@ -89,9 +89,9 @@ CKIT_INLINE const Lanes& stage(const Wave& wave, const Instruction& instruction,
                                Lanes& spare) {
     const Operand& operand = instruction.sources[read.operand];
     if (read.kind == Kind::mask) {
-        return fetch_mask(wave, operand, spare);
+        return fetch_mask(wave, operand, wave.is_wide(), spare);
     }
-    const Lanes* lanes = &fetch(wave, operand, read.dword, spare);
+    const Lanes* lanes = &fetch(wave, operand, read.dword, wave.is_wide(), spare);
     if (const LaneRouting* routing = plan_of(instruction).routing.get(); routing != nullptr && read.operand == 0) {
         route(*routing, with_source, *lanes, spare);
         lanes = &spare;
@@ -272,7 +272,7 @@ CKIT_INLINE void run_staged(Wave& wave, const Instruction& instruction) {
 } // namespace
 
 Handler staged_handler() {
-    return simd<run_staged>();
+    return widest_simd<run_staged>();
 }
 
 } // namespace ckit::sim::valu
