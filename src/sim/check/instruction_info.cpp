@@ -24,12 +24,12 @@ void describe_caches(InstructionInfo& info, gpu::Arch arch) {
     const Fields& fields = instruction.fields();
     const Work work = instruction.traits.work;
     const bool has_several_l2 = arch == gpu::Arch::gfx942 || arch == gpu::Arch::gfx950;
-    const bool has_scopes = gpu::target(arch).generation == gpu::Generation::gfx12;
+    const gpu::Target& target = gpu::target(arch);
+    const bool has_scopes =
+        target.generation == gpu::Generation::gfx12 || (!target.is_cdna() && work == Work::invalidate_vector_cache);
 
     bool is_device_wide = fields.sc0 != 0 || work == Work::write_back_l2 || work == Work::invalidate_vector_cache;
-    if (info.mnemonic() == "buffer_gl0_inv") { // alone, it serves one workgroup
-        is_device_wide = false;
-    } else if (has_scopes) {
+    if (has_scopes) {
         is_device_wide = fields.scope >= device_scope;
     } else if (has_several_l2 && instruction.category != Category::smem) {
         is_device_wide = fields.sc1 != 0;

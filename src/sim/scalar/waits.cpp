@@ -87,7 +87,10 @@ void add_cache_maintenance(InstructionSet& set) {
     if (set.is_rdna()) {
         add(Work::invalidate_scalar_cache, {"s_dcache_inv", "s_gl1_inv"});
         add(Work::write_back_l2, {"global_wb", "global_wbinv"});
-        add(Work::invalidate_vector_cache, {"buffer_gl0_inv", "buffer_gl1_inv", "global_inv"});
+        add(Work::invalidate_vector_cache, {"buffer_gl0_inv", "global_inv"});
+        Definition outer = doing(Work::invalidate_vector_cache, {fence, Category::control, 0});
+        outer.bind = [](Instruction& /*instruction*/, Binding& binding) { binding.description.fields.scope = 2; };
+        set.add("buffer_gl1_inv", outer); // what gfx12 says by the device's scope
         return;
     }
     add(Work::invalidate_scalar_cache, {"s_dcache_inv", "s_dcache_inv_vol"});
