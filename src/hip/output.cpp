@@ -47,10 +47,11 @@ std::pair<Strings, pid_t> command_and_parent(pid_t process) {
     return {words, parent};
 }
 
-/// By which ckit tells which test of a suite the process belongs to.
+/// By which ckit tells which test of a suite the process belongs to. A run is a session of its own, and the commands of
+/// what started it are none of its business.
 Json describe_process() {
     std::vector<Strings> commands;
-    for (pid_t process = getpid(); process > 0 && commands.size() <= max_ancestors;) {
+    for (pid_t process = getpid(); process > 0 && getsid(process) == getsid(0) && commands.size() <= max_ancestors;) {
         std::tie(commands.emplace_back(), process) = command_and_parent(process);
     }
     std::error_code unused;

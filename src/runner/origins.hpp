@@ -1,6 +1,7 @@
 // Reads the records of a run's processes, and tells in which test each finding arose.
 //
-// A process's records start with {"process": {"directory", "commands"}}: its own command line, then its ancestors'.
+// A process's records start with {"process": {"directory", "commands"}}: its own command line, then those of its
+// ancestors in the run.
 // Under pytest, {"test": NAME} goes before the first record of each test.
 #pragma once
 

@@ -227,6 +227,11 @@ def test_the_helper_reads_programs_libraries_objects_and_archives(built, tmp_pat
     assert "is not a program" in helper("kernels", SOURCES / "api.hip")["error"]["cause"]
 
 
+def test_records_hold_no_command_from_outside_the_run(built, simulate):
+    [process] = simulate("setsid", "--wait", "sh", "-c", f"{built}/api memory; true").records("process")
+    assert [command[-1].split()[-1] for command in process["commands"]] == ["memory", "true"]
+
+
 def test_damaged_line_tables_cost_only_the_lines(built, tmp_path):
     bundle = (built / "scale.co").read_bytes()
     image = bundle[bundle.index(b"\x7fELF") :]
