@@ -12,6 +12,9 @@ Strings adopt_keyed(Binding& binding, const Strings& arguments);
 /// notices that say so.
 Strings fit_to_simulator(Binding& binding);
 
+/// Drops verification, warm-ups and repeats, and keeps the sizes.
+Strings fit_to_sample(Binding& binding);
+
 /// The shortest command line that the program accepts and that has all the given values. Other values are added
 /// where the program needs them, and stay in `binding`.
 Strings command_line(Binding& binding, Strings& notices);

@@ -208,8 +208,9 @@ private:
             return others;
         }
         append(result_.notices, apply_documented_limits(reading));
-        if (request_.device == Device::simulator && reading.entry->kind == TargetKind::program) {
-            append(result_.notices, fit_to_simulator(binding));
+        if (request_.device != Device::gpu && reading.entry->kind == TargetKind::program) {
+            append(result_.notices,
+                   request_.device == Device::simulator ? fit_to_simulator(binding) : fit_to_sample(binding));
         }
         Strings arguments = operation ? Strings{operation->name} : Strings{};
         append(arguments, command_line(binding, result_.notices));

@@ -53,7 +53,11 @@ struct Resolution {
 };
 void to_json(Json& json, const Resolution& resolution);
 
-enum class Device { gpu, simulator };
+enum class Device {
+    gpu,
+    simulator,
+    sampling_simulator, ///< runs a few workgroups, so sizes stay as they are and no result can be verified
+};
 
 struct Request {
     std::string text;   ///< plain words or an exact target name

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 namespace ckit::request {
 namespace {
@@ -56,32 +57,46 @@ std::optional<std::string> small_size(const Binding& binding, const Parameter& p
     return limit && size && (*size > *limit || !divides) ? std::optional(std::to_string(*limit)) : std::nullopt;
 }
 
-} // namespace
-
-Strings fit_to_simulator(Binding& binding) {
-    Strings settings;
-    Strings sizes;
-    bool has_sizes = false;
+/// Gives each parameter that was not given the value that `choose` has for it, if any. Returns them as "name=value".
+Strings fill_in(Binding& binding, const std::function<std::optional<std::string>(const Parameter&)>& choose) {
+    Strings chosen;
     for (std::size_t index = 0; index < binding.interface.parameters.size(); ++index) {
         const Parameter& parameter = binding.interface.parameters[index];
-        if (parameter.role == nullptr || !parameter.is_read) {
-            continue;
-        }
-        has_sizes = has_sizes || parameter.role->small || parameter.plays("lengths") || parameter.plays("image");
         // Programs with positional arguments warm up and repeat only when they time.
         const bool only_if_timed =
             parameter.spelling == Spelling::position && (parameter.plays("warmup") || parameter.plays("repeat"));
-        if (binding.values.contains(index) || only_if_timed) {
+        if (parameter.role == nullptr || !parameter.is_read || binding.values.contains(index) || only_if_timed) {
             continue;
         }
-        // A check by a GPU kernel would run on the simulator too, and so prove nothing about it.
-        const auto setting =
-            parameter.plays("verify") ? value_meant(parameter, "cpu").value_or("1") : parameter.role->simulator;
-        if (const auto value = setting ? setting : small_size(binding, parameter)) {
+        if (const auto value = choose(parameter)) {
             binding.values[index] = *value;
-            (setting ? settings : sizes).push_back(parameter.name + "=" + *value);
+            chosen.push_back(parameter.name + "=" + *value);
         }
     }
+    return chosen;
+}
+
+} // namespace
+
+Strings fit_to_sample(Binding& binding) {
+    const Strings settings = fill_in(binding, [](const Parameter& parameter) {
+        return parameter.plays("verify") ? "0" : parameter.role->simulator;
+    });
+    return settings.empty()
+               ? Strings()
+               : Strings{"set for a sample (no verification, warm-ups or repeats): " + join(settings, " ")};
+}
+
+Strings fit_to_simulator(Binding& binding) {
+    // A check by a GPU kernel would run on the simulator too, and so prove nothing about it.
+    const Strings settings = fill_in(binding, [](const Parameter& parameter) {
+        return parameter.plays("verify") ? value_meant(parameter, "cpu").value_or("1") : parameter.role->simulator;
+    });
+    const Strings sizes = fill_in(binding, [&](const Parameter& parameter) { return small_size(binding, parameter); });
+    const bool has_sizes = std::ranges::any_of(binding.interface.parameters, [](const Parameter& each) {
+        return each.role != nullptr && each.is_read &&
+               (each.role->small || each.plays("lengths") || each.plays("image"));
+    });
     Strings notices;
     if (!settings.empty()) {
         notices.push_back("set for the simulator (CPU verification, no warm-ups or repeats): " + join(settings, " "));

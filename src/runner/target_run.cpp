@@ -4,6 +4,7 @@
 #include "builder/quick.hpp"
 #include "builder/refresh.hpp"
 #include "report/on_demand.hpp"
+#include "report/timing.hpp"
 #include "runner/listing.hpp"
 #include "runner/plan.hpp"
 #include "support/paths.hpp"
@@ -31,7 +32,11 @@ TargetRun::TargetRun(const workspace::Session& session, const workspace::Subject
     : session_(&session), subject_(&subject), options_(std::move(options)), building_(building),
       checkout_(workspace::require_checkout(session.directory)), destination_(workspace::choose_destination(session)),
       request_(request_for(session, checkout_, subject, destination_.gpu)), has_own_args_(!subject.args.empty()) {
-    request_.device = destination_.simulated ? request::Device::simulator : request::Device::gpu;
+    const auto timing = options_.environment.find(report::timing_variable);
+    const bool is_sampled = timing != options_.environment.end() && timing->second == "sample";
+    request_.device = !destination_.simulated ? request::Device::gpu
+                      : is_sampled            ? request::Device::sampling_simulator
+                                              : request::Device::simulator;
     options_.program_alone = options_.program_alone || !options_.wrapper.empty();
 }
 

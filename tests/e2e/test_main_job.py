@@ -32,6 +32,11 @@ def test_a_shape_without_a_kernel_is_unsupported(ckit, examples):
     assert ckit.json("-C", examples, "test", "tile gemm m=100", status=1)["verdict"] == "unsupported"
 
 
+def test_a_sample_keeps_the_programs_sizes_and_turns_its_check_off(ckit, examples):
+    subject = ckit.json("-C", examples, "profile", "--sample", "tile gemm k=64")["subject"]
+    assert "-v=0" in subject and "-m=" not in subject
+
+
 @pytest.mark.parametrize(
     "name, verify, last_line, verdict",
     [
