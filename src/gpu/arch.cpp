@@ -138,7 +138,10 @@ constexpr std::array all_products{
             "nod-ai/amd-shark-ai, optimization guide (CUs, bandwidth); the peaks are computed, and agree with "
             "ROCm/rocm-blogs, matrix-cores-cdna; clock and memory are from press reports only"},
     //     name           target         CUs  MHz   GB  TB/s  L2
+    radeon("RX 6950 XT",  Arch::gfx1030, 80, 2310, 16, 0.576, 4, in_rocm_specs),
     radeon("RX 6900 XT",  Arch::gfx1030, 80, 2250, 16, 0.512, 4, in_rocm_specs),
+    radeon("RX 6800 XT",  Arch::gfx1030, 72, 2250, 16, 0.512, 4, in_rocm_specs),
+    radeon("RX 6800",     Arch::gfx1030, 60, 2105, 16, 0.512, 4, in_rocm_specs),
     radeon("RX 7900 XTX", Arch::gfx1100, 96, 2500, 24, 0.960, 6, in_rocm_specs),
     radeon("RX 7900 XT",  Arch::gfx1100, 84, 2400, 20, 0.800, 6, in_rocm_specs),
     radeon("RX 7900 GRE", Arch::gfx1100, 80, 2245, 16, 0.576, 6, in_rocm_specs),
