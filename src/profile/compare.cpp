@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
+#include <ranges>
 
 namespace ckit::profile {
 namespace {
@@ -88,6 +90,36 @@ std::optional<std::string> verdict_on_all(const Profile& after, const std::vecto
     return modelled_verdict(old_time, new_time, after.kernels.front().modelled->error);
 }
 
+std::vector<Change> changed_stalls(const Modelled& before, const Modelled& after) {
+    constexpr double least_points = 2;
+    std::map<std::string, Change> by_cause;
+    for (const auto& [modelled, side] : {std::pair{&before, &Change::before}, {&after, &Change::after}}) {
+        for (const auto& [cause, share] : modelled->stall_shares) {
+            by_cause.try_emplace(cause, Change{cause, "%"}).first->second.*side = std::round(100 * share);
+        }
+    }
+    const auto points = [](const Change& each) { return std::abs(each.after - each.before); };
+    std::vector<Change> changes;
+    std::ranges::copy_if(by_cause | std::views::values, std::back_inserter(changes),
+                         [&](const Change& each) { return points(each) >= least_points; });
+    std::ranges::stable_sort(changes, std::greater(), points);
+    return changes;
+}
+
+/// A counter must move by a hundredth, and one of instructions by a thousandth of them all. Metrics tell of lanes and
+/// of operations.
+bool is_notable(const Change& change, const Kernel& after) {
+    if (!after.counters.contains(change.name)) {
+        return true;
+    }
+    const double moved = std::abs(change.after - change.before);
+    const bool counts_instructions = change.name.starts_with("SQ_INSTS_") || change.name.starts_with("TA_");
+    const double instructions =
+        report::value_of(after.counters, "SQ_INSTS") / std::max<double>(after.counted_dispatches, 1);
+    return change.name != "SIM_VALU_ACTIVE_LANES" && !change.name.starts_with("SIM_PACKED_") &&
+           moved >= change.before / 100 && (!counts_instructions || moved >= instructions / 1000);
+}
+
 KernelComparison compare_kernels(const Kernel& before, const Kernel& after,
                                  const std::function<bool(std::string_view)>& comparable) {
     std::map<std::string, double> old_values;
@@ -111,6 +143,12 @@ KernelComparison compare_kernels(const Kernel& before, const Kernel& after,
         const double share = std::abs(each.after - each.before) / std::max(std::abs(each.after), std::abs(each.before));
         return after.counters.contains(each.name) ? share : HUGE_VAL;
     });
+    const auto small =
+        std::ranges::stable_partition(comparison.changes, [&](const Change& each) { return is_notable(each, after); });
+    comparison.notable = comparison.changes.size() - small.size();
+    if (are_modelled_alike(before, after)) {
+        comparison.stalls = changed_stalls(*before.modelled, *after.modelled);
+    }
     return comparison;
 }
 
@@ -168,7 +206,7 @@ Strings caveats(const Profile& before, const Profile& after) {
 } // namespace
 
 CKIT_DEFINE_JSON(Change, name, unit, before, after)
-CKIT_DEFINE_JSON(KernelComparison, before, after, changes, unchanged, verdict)
+CKIT_DEFINE_JSON(KernelComparison, before, after, changes, stalls, unchanged, verdict)
 CKIT_DEFINE_JSON(Comparison, before, after, kernels, only_before, only_after, notices, verdict)
 
 std::string relative_change(const Change& change) {

@@ -20,6 +20,8 @@ struct KernelComparison {
     std::string before; ///< short names
     std::string after;
     std::vector<Change> changes; ///< time, metrics and resources, then counters by how much they changed
+    std::size_t notable = 0;     ///< of the first changes; the rest are too small to matter
+    std::vector<Change> stalls;  ///< modelled shares by cause, where they moved by two points
     std::size_t unchanged = 0;
     std::optional<std::string> verdict; ///< as `modelled_verdict` gives it; nothing without comparable times
 };

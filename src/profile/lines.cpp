@@ -3,6 +3,7 @@
 #include "report/frames.hpp"
 #include "support/files.hpp"
 
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <fstream>
@@ -23,6 +24,23 @@ Strings source_lines(const Path& file) {
     return lines;
 }
 
+void note_missing_lines(Kernel& kernel, const Counters& of_no_line) {
+    constexpr double worth_telling = 0.25;
+    Strings shares;
+    for (const auto& [counter, what] :
+         {std::pair("SIM_CACHE_LINES", "cache lines"), {"SQ_LDS_IDX_ACTIVE", "LDS cycles"}}) {
+        const double share =
+            report::value_of(of_no_line, counter) / std::max(report::value_of(kernel.counters, counter), 1.0);
+        if (share >= worth_telling) {
+            shares.push_back(fmt::format("{:.0f}% of the {}", 100 * share, what));
+        }
+    }
+    if (!shares.empty()) {
+        kernel.notes.push_back(join(shares, " and ") + " are in no line's row: the compiler merged or moved those "
+                                                       "accesses, and gave them no line. --instructions shows them");
+    }
+}
+
 } // namespace
 
 Location own_location(const std::vector<report::Frame>& frames) {
@@ -30,17 +48,20 @@ Location own_location(const std::vector<report::Frame>& frames) {
     return frame ? Location{frame->file, frame->line} : Location{};
 }
 
-void sum_lines(Kernel& kernel) {
+Counters sum_lines(Kernel& kernel) {
     std::map<Location, Counters> sums;
+    Counters of_no_line;
     for (const Instruction& instruction : kernel.instructions) {
-        if (!instruction.file.empty()) {
-            report::add(sums[instruction], instruction.counters);
-        }
+        report::add(instruction.file.empty() ? of_no_line : sums[instruction], instruction.counters);
     }
     kernel.lines.clear();
     for (auto& [location, counters] : sums) {
         kernel.lines.push_back({location, "", std::move(counters)});
     }
+    if (!kernel.lines.empty()) {
+        note_missing_lines(kernel, of_no_line);
+    }
+    return of_no_line;
 }
 
 void read_line_texts(Profile& profile) {

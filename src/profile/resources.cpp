@@ -20,15 +20,22 @@ std::string how_to_gain_a_wave(const gpu::Occupancy& occupancy, const Resources&
     if (advice.empty() || !registers.to_gain_a_wave) {
         return advice;
     }
+    const unsigned allowed = *registers.to_gain_a_wave;
     const unsigned held = accumulators.value_or(resources.agprs);
-    if (held != 0 && held + least_beside_accumulators > *registers.to_gain_a_wave) {
+    if (held != 0 && held + least_beside_accumulators > allowed) {
         return fmt::format("give each wave a smaller tile: {} {} registers, and a wave may have {} for one more to fit",
-                           accumulators ? "its accumulators pass through" : "its AGPRs are", held,
-                           *registers.to_gain_a_wave);
+                           accumulators ? "its accumulators pass through" : "its AGPRs are", held, allowed);
     }
-    const bool may_be_accumulators =
-        !accumulators && held == 0 && registers.used > 128 && 4 * *registers.to_gain_a_wave < 3 * registers.used;
-    return may_be_accumulators ? advice + ", which takes a smaller tile if most are accumulators" : advice;
+    if (accumulators || registers.used <= 128) {
+        return advice;
+    }
+    // Without a run nothing tells how many VGPRs are accumulators too.
+    if (held != 0 && 4 * allowed < 3 * registers.used) {
+        return fmt::format("give each wave a smaller tile: it has {} registers, of which {} are AGPRs, and may have {} "
+                           "for one more to fit",
+                           registers.used, held, allowed);
+    }
+    return advice + ", which takes a smaller tile if most are accumulators";
 }
 
 } // namespace

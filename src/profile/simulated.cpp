@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <set>
 
 namespace ckit::profile {
@@ -81,23 +82,17 @@ void note_lds_doubts(Kernel& kernel, const gpu::Target& target, const std::vecto
     }
 }
 
-void note_missing_lines(Kernel& kernel) {
-    constexpr double worth_telling = 0.25;
-    Counters of_no_line;
-    bool has_lines = false;
-    for (const Instruction& instruction : kernel.instructions) {
-        has_lines = has_lines || !instruction.file.empty();
-        report::add(of_no_line, instruction.file.empty() ? instruction.counters : Counters());
-    }
-    for (const auto& [counter, what] :
-         {std::pair("SIM_CACHE_LINES", "cache lines"), {"SQ_LDS_IDX_ACTIVE", "LDS cycles"}}) {
-        const double share = value_of(of_no_line, counter) / std::max(value_of(kernel.counters, counter), 1.0);
-        if (has_lines && share >= worth_telling) {
-            kernel.notes.push_back(
-                fmt::format("{:.0f}% of the {} are in no line's row: the compiler merged or moved those "
-                            "accesses, and gave them no line. --instructions shows them",
-                            100 * share, what));
-        }
+/// CK accesses its vectors as one type. Other code leaves it to the compiler to see that elements are neighbours.
+void note_split_vectors(Kernel& kernel, const report::KernelCounters& counted, const FoundLayout& layout) {
+    const auto is_of_ck = [](const report::Frame& each) {
+        return contains(each.file, "ck_tile/") || contains(each.file, "include/ck/");
+    };
+    if (layout.conflicts_if_split > layout.conflicts_after && std::ranges::none_of(counted.frames, is_of_ck)) {
+        kernel.notes.push_back(fmt::format("the layout for LDS byte {} leaves up to {} conflicts if the compiler "
+                                           "splits the vectors, as it does where it merged them from single elements: "
+                                           "apply the formula once for each {} bytes, and access them as one vector",
+                                           with_commas(layout.first_byte), with_commas(layout.conflicts_if_split),
+                                           layout.vector_bytes));
     }
 }
 
@@ -112,30 +107,25 @@ Kernel to_kernel(const report::KernelCounters& counted, const gpu::Target& targe
     kernel.counters["SQ_WAVES"] = static_cast<double>(counted.waves);
 
     std::vector<LdsSite> sites;
-    std::vector<unsigned> barrier_frames;
     for (const auto& [address, instruction] : counted.instructions) {
-        Location location = location_of(counted, instruction);
-        // An access that the compiler merged from several has no line, and may seem to have that of the barrier before
-        // it.
-        if (instruction.text.starts_with("s_barrier") && !instruction.frames.empty() &&
-            counted.frames.at(instruction.frames[0]).file != location.file) {
-            barrier_frames = instruction.frames;
-        } else if (instruction.frames == barrier_frames && !instruction.text.starts_with("s_") &&
-                   !contains(instruction.text, "_inv") && !contains(instruction.text, "_wb")) {
-            location = {};
-        }
+        const Location location = location_of(counted, instruction);
         kernel.instructions.push_back({location, address, instruction.text, instruction.counters});
         report::add(kernel.counters, instruction.counters);
         if (const auto access = gpu::lds_access(mnemonic_of(instruction.text))) {
-            sites.push_back({location, instruction.text,
-                             gpu::lds_rule(target.arch, *access, counted.kernel.wavefront_size),
-                             instruction.lds_patterns, value_of(instruction.counters, "SQ_LDS_BANK_CONFLICT")});
+            const auto rule_of = [&](gpu::LdsAccess each) {
+                return gpu::lds_rule(target.arch, each, counted.kernel.wavefront_size);
+            };
+            sites.push_back({location, instruction.text, rule_of(*access), instruction.lds_patterns,
+                             value_of(instruction.counters, "SQ_LDS_BANK_CONFLICT"), rule_of({})});
         }
     }
-    kernel.layouts = search_layouts(sites, target.lds_bytes - std::min(counted.lds_bytes, target.lds_bytes));
+    for (const FoundLayout& layout :
+         search_layouts(sites, target.lds_bytes - std::min(counted.lds_bytes, target.lds_bytes))) {
+        kernel.layouts.push_back(layout);
+        note_split_vectors(kernel, counted, layout);
+    }
     kernel.worst_access = worst_access(sites);
     note_lds_doubts(kernel, target, sites);
-    note_missing_lines(kernel);
     const bool fills_lds_directly = std::ranges::any_of(kernel.instructions, [](const Instruction& each) {
         return each.counters.contains("SQ_LDS_IDX_ACTIVE") && !each.text.starts_with("ds_");
     });

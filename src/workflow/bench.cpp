@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <list>
+#include <ranges>
 
 namespace ckit::workflow {
 
@@ -65,18 +66,26 @@ void add_notice(Strings& notices, const std::string& text) {
     }
 }
 
+/// Whether a whole run would take more than seconds. A program's own check does the arithmetic again, on the CPU.
+bool is_slow_to_simulate(const profile::Profile& sampled) {
+    constexpr double most_instructions = 2e7;
+    constexpr double most_operations = 1e9;
+    return figures_of(sampled)["SQ_INSTS"] > most_instructions ||
+           std::ranges::any_of(sampled.kernels, [](const profile::Kernel& each) {
+               return each.roofline && each.roofline->operations > most_operations;
+           });
+}
+
 /// The profile of a problem that takes seconds is exact. A larger one is sampled, and proved right at a small size.
 profile::Profile profile_and_prove(const Trial& trial, const BenchRequest& request, Strings& notices) {
     const Session& session = trial.session;
-    constexpr double quickly_simulated = 2e7; // instructions
     Subject small = trial.subject;
     small.args = request.small ? split(*request.small) : small_arguments(small.args);
     std::optional<profile::Collected> sampled;
     if (small.args != trial.subject.args) {
         sampled = profile::profile_subject(session, trial.subject, {.sample = true});
     }
-    const bool is_large = sampled && sampled->ran_well() &&
-                          (request.small || figures_of(sampled->profile)["SQ_INSTS"] > quickly_simulated);
+    const bool is_large = sampled && sampled->ran_well() && (request.small || is_slow_to_simulate(sampled->profile));
     const profile::Collected whole = is_large
                                          ? profile::Collected{sampled->profile, runner::run_subject(session, small)}
                                          : profile::profile_subject(session, trial.subject);
@@ -92,6 +101,7 @@ profile::Profile profile_and_prove(const Trial& trial, const BenchRequest& reque
 }
 
 void model(Trial& trial, const BenchRequest& request, Strings& notices) {
+    trial.session.progress({"modelling " + trial.variant.name});
     const profile::Profile profile = profile_and_prove(trial, request, notices);
     trial.variant.figures = figures_of(profile);
     if (!profile.kernels.empty() && profile.kernels.front().modelled) {
@@ -115,8 +125,11 @@ void for_each_sound(std::vector<Trial>& trials, const BenchRequest& request, con
             if (request.sweeps.empty() || error.status() != Status::failed) {
                 throw;
             }
-            trial.variant.failure =
-                replace_all(error.cause(), trial.variant.name + ": ", "") + "; " + error.next_step();
+            std::string cause = error.cause();
+            if (cause.starts_with(trial.variant.name)) {
+                cause.erase(0, cause.find_first_not_of(": ", trial.variant.name.size()));
+            }
+            trial.variant.failure = fmt::format("{}; {}", cause, error.next_step());
         }
     }
 }
@@ -141,6 +154,28 @@ void compare_simulated(std::vector<Trial>& trials, const BenchRequest& request) 
                                                         variant.figures.at(modelled_time), trial.error);
         }
     });
+}
+
+/// The table's verdicts are against the baseline, and say nothing of the best and those next to it.
+void note_close_calls(const std::vector<Trial>& trials, Benchmark& benchmark) {
+    const auto named = [&](const std::string& name) -> const Trial& {
+        return *std::ranges::find(trials, name, [](const Trial& each) { return each.variant.name; });
+    };
+    if (benchmark.ranked_by != modelled_time || benchmark.ranking.size() < 3) {
+        return;
+    }
+    const Trial& best = named(benchmark.ranking.front());
+    Strings close;
+    for (const std::string& name : benchmark.ranking | std::views::drop(1)) {
+        if (profile::modelled_verdict(best.variant.figures.at(modelled_time),
+                                      named(name).variant.figures.at(modelled_time),
+                                      best.error) == profile::too_close) {
+            close.push_back(name);
+        }
+    }
+    if (!close.empty()) {
+        benchmark.notices.push_back("too close to call against the best: " + join(close, ", "));
+    }
 }
 
 /// The first variant, and the best few by the model. All of them where the model cannot rank them.
@@ -283,6 +318,7 @@ Benchmark bench(const Session& session, const Subject& subject, const BenchReque
     }
     std::ranges::transform(trials, std::back_inserter(benchmark.variants), &Trial::variant);
     benchmark.ranking = ranking_of(benchmark.variants, destination.simulated ? request.rank_by : modelled_time);
+    note_close_calls(trials, benchmark);
     return benchmark;
 }
 

@@ -47,14 +47,14 @@ std::string table(const Benchmark& benchmark) {
                                                         : "-";
         });
     }
-    add("against the first", 'l', [&](const Variant& each) { return is_measured ? each.comparison : each.verdict; });
+    add("against baseline", 'l', [&](const Variant& each) { return is_measured ? each.comparison : each.verdict; });
     if (is_modelled) {
         add("limiter", 'l', [](const Variant& each) { return each.limiter; });
         add_figure("VGPRs", "vgprs");
         add_figure("AGPRs", "agprs");
         add_figure("LDS", "lds_bytes");
         add_figure("scratch", "scratch_bytes");
-        add_figure("waves", "waves_per_simd");
+        add_figure("waves/SIMD", "waves_per_simd");
     }
     if (!is_measured && benchmark.ranked_by != modelled_time) {
         add_figure(benchmark.ranked_by, benchmark.ranked_by);

@@ -48,7 +48,9 @@ std::map<std::string, double> figures_of(const profile::Profile& profile) {
 
 void require_pass(const runner::RunResult& run, const std::string& what) {
     if (run.verdict != runner::Verdict::pass) {
-        throw Error(Status::failed, fmt::format("{}: {}: {}", what, to_string(run.verdict), run.reason),
+        const std::string verdict(to_string(run.verdict));
+        const bool says_so = to_lower(run.reason).starts_with(verdict);
+        throw Error(Status::failed, fmt::format("{}: {}{}", what, says_so ? "" : verdict + ": ", run.reason),
                     "see " + run.log.string());
     }
 }

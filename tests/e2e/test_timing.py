@@ -1,6 +1,7 @@
 """The timing model: `profile`, `--sample`, `--compare` and `bench --sweep` on the simulator."""
 
 import json
+import re
 
 import pytest
 from conftest import FIXTURES
@@ -47,8 +48,11 @@ def test_loading_ahead_pays_and_the_wait_has_its_line(ckit, profile, tmp_path):
     saved, page = tmp_path / "before.json", tmp_path / "page.html"
     [before] = profile("gemm", 2048, "--sample", "-DAHEAD=0", "--save", saved, "--html", page)["kernels"]
     assert (before["bottlenecks"][0]["kind"], before["bottlenecks"][0]["line"]) == ("latency", line_of("// the use"))
-    assert profile("gemm", 2048, "--sample", "--compare", saved)["comparison"]["verdict"] == "faster"
-    assert profile("gemm", 2048, "--sample", "-DAHEAD=0", "--compare", saved)["comparison"]["verdict"] == "too close to call"
+    ahead = profile("gemm", 2048, "--sample", "--compare", saved)["comparison"]
+    stall = ahead["kernels"][0]["stalls"][0]
+    assert (ahead["verdict"], stall["name"]) == ("faster", "memory-wait") and stall["after"] < stall["before"]
+    again = profile("gemm", 2048, "--sample", "-DAHEAD=0", "--compare", saved)["comparison"]
+    assert (again["verdict"], again["kernels"][0]["changes"]) == ("too close to call", [])
     assert profile("gemm", 2048, "--sample", "--compare", saved, gpu="MI325X")["comparison"]["verdict"] is None
     assert any("each wave of one CU" in (each.get("aria-label") or "") for _, each in in_chromium(page).tags)
 
@@ -58,6 +62,28 @@ def test_a_bottleneck_costs_what_its_removal_saves(profile):
     first = slow["bottlenecks"][0]
     assert (first["kind"], first["line"], slow["modelled"]["limiter"]) == ("lds-conflicts", line_of("// the conflict"), "lds")
     assert first["saves_microseconds"] == pytest.approx(slow["modelled"]["microseconds"] - fast["modelled"]["microseconds"], rel=0.05)
+
+
+def test_a_busy_unit_is_a_bottleneck_unless_its_waste_explains_it(profile):
+    slow = profile("banks", 1216, "--sample")["kernels"][0]
+    assert "lds-bound" not in [each["kind"] for each in slow["bottlenecks"]]
+    first = {each["short_name"]: each["bottlenecks"][0]["kind"] for each in profile("reread", 2432, "--sample")["kernels"]}
+    assert first == {"reread<3>": "lds-bound", "reread<1>": "cache-bandwidth"}
+
+
+def test_a_swizzle_says_what_is_left_if_it_splits_the_vectors(profile):
+    kernels = {each["short_name"]: each for each in profile("columns", 256)["kernels"]}
+    plain, swizzled = kernels["columns<false>"], kernels["columns<true>"]
+    [layout] = plain["layouts"]
+    assert layout["formula"] == "offset ^ (offset / 32 % 4 * 4)"
+    most = int(re.search(r"up to ([\d,]+) conflicts", " ".join(plain["notes"]))[1].replace(",", ""))
+    assert max(layout["conflicts_after"], most / 2) < swizzled["counters"]["SQ_LDS_BANK_CONFLICT"] <= most
+    [uncoalesced] = [each for each in plain["bottlenecks"] if each["kind"] == "uncoalesced"]
+    assert "neighbouring lanes" in uncoalesced["next_step"]
+
+
+def test_the_roofline_counts_both_halves_of_a_packed_instruction(profile):
+    assert profile("packed", 64)["kernels"][0]["roofline"]["operations"] == 64 * 64 * 12
 
 
 def test_one_workgroup_more_than_fit_starts_another_round(profile):
@@ -97,6 +123,11 @@ def test_a_gpu_without_measured_times_says_so(ckit, gpu):
     assert "uncalibrated" in text and "memory-bandwidth" in text
 
 
+def test_a_radeons_report_has_no_agprs(ckit):
+    text = ckit("profile", "--sim", "--gpu", "gfx1100", CASES, "--", "copy", 512).stdout
+    assert "VGPRs" in text and "AGPR" not in text and "MFMA" not in text
+
+
 def test_a_radeons_waves_have_32_lanes(profile):
     slow, fast = profile("banks", 96, gpu="gfx1100")["kernels"]
     assert (slow["resources"]["wave_size"], slow["metrics"]["active_lanes"]["value"]) == (32, 32)
@@ -118,7 +149,7 @@ def test_a_sweep_ranks_the_full_size_and_leaves_a_wrong_variant_out(ckit):
     result = ckit.json("bench", "--sim", "--gpu", "MI300X", CASES, *sweeps, "--", "gemm", 4096, status=1)
     assert result["ranking"] == ["-DAHEAD=1 -DTILE=128", "-DAHEAD=0 -DTILE=128"]
     assert result["variants"][1]["figures"]["SQ_WAVES"] == 4096
-    assert "with gemm 512" in result["variants"][2]["failure"]
+    assert result["variants"][2]["failure"].startswith("with gemm 512: FAIL")
 
 
 def test_a_radeons_roofline_counts_the_reads_that_reach_its_memory(profile):
@@ -145,3 +176,5 @@ int main() { float* out; (void)hipMalloc(&out, 256); rows<<<1, 64>>>(out); retur
     (kernel,) = ckit.json("profile", "--gpu", "gfx942", tmp_path / "rows.hip")["kernels"]
     assert kernel["counters"]["SQ_LDS_BANK_CONFLICT"] > 0
     assert not any(line["counters"].get("SQ_INSTS_LDS") for line in kernel["lines"] if line["line"] == 5)
+    [conflicts] = [each for each in kernel["bottlenecks"] if each["kind"] == "lds-conflicts"]
+    assert conflicts["line"] in (4, 7) or "which has no line, after code of rows.hip" in conflicts["evidence"]

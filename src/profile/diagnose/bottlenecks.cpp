@@ -17,10 +17,18 @@ using Found = std::optional<Bottleneck>;
 
 constexpr double worth_telling = 0.02;
 constexpr double near_the_roof = 0.6;
-constexpr double cycles_per_valu_instruction = 4;
+
+using Waste = std::function<double(const Counters&)>;
+
+/// Where a bottleneck is.
+struct Place {
+    Location line;
+    std::string hint; ///< to end the evidence with, where the compiler gave no line
+};
 
 struct Facts {
     const Kernel& kernel;
+    const Counters& of_no_line;
     Source source;
     const Machine& machine;
 
@@ -33,37 +41,54 @@ struct Facts {
 
     unsigned wave_size() const { return wave_size_of(kernel, machine); }
 
+    bool is_radeon() const { return machine.product != nullptr && !machine.target()->is_cdna(); }
+
+    double simds() const { return is_radeon() ? machine.target()->simds_per_cu : 4; }
+
     double valu_cycles() const {
-        return cycles_per_valu_instruction * (counter("SQ_INSTS_VALU") - counter("SQ_INSTS_MFMA"));
+        const double lanes_per_cycle = is_radeon() ? 32 : 16;
+        return wave_size() / lanes_per_cycle * (counter("SQ_INSTS_VALU") - counter("SQ_INSTS_MFMA"));
     }
 
-    /// The cycles of the busiest unit of a CU, whose four SIMDs share one LDS and one L1 cache.
+    /// The cycles of the busiest unit of a CU, whose SIMDs share one LDS and one L1 cache.
     double busiest_unit_cycles() const {
-        return std::max({counter("SQ_LDS_IDX_ACTIVE"), counter("TCP_TOTAL_CACHE_ACCESSES_sum"), valu_cycles() / 4,
-                         counter("SQ_VALU_MFMA_BUSY_CYCLES") / 4});
+        return std::max({counter("SQ_LDS_IDX_ACTIVE"), counter("TCP_TOTAL_CACHE_ACCESSES_sum"), valu_cycles() / simds(),
+                         counter("SQ_VALU_MFMA_BUSY_CYCLES") / simds()});
+    }
+
+    /// The instruction without a line that wastes most, and the lines of the code around it.
+    std::string hint_at_worst(const Waste& waste) const {
+        const auto& all = kernel.instructions;
+        const auto worst =
+            std::ranges::max_element(all, {}, [&](auto& each) { return each.file.empty() ? waste(each.counters) : 0; });
+        const auto has_line = [](const Instruction& each) { return !each.file.empty(); };
+        const auto before = std::find_if(std::make_reverse_iterator(worst), all.rend(), has_line);
+        const auto after = std::find_if(worst, all.end(), has_line);
+        return fmt::format("; most at `{}`, which has no line{}{}", worst->text,
+                           before == all.rend() ? "" : ", after code of " + to_string(*before),
+                           after == all.end() ? "" : ", before code of " + to_string(*after));
     }
 
     /// The line where `waste` is greatest, if it is anywhere.
-    Location worst_line(const std::function<double(const Counters&)>& waste) const {
+    Place worst_line(const Waste& waste) const {
         const auto line = std::ranges::max_element(kernel.lines, {}, [&](auto& each) { return waste(each.counters); });
-        Counters of_no_line;
-        for (const Instruction& instruction : kernel.instructions) {
-            if (instruction.file.empty()) {
-                report::add(of_no_line, instruction.counters);
-            }
+        if (line == kernel.lines.end()) {
+            return {};
         }
         // A small part of the waste does not get the blame for the rest, to which the compiler gave no line.
-        const double least = std::max(waste(of_no_line) / 2, 0.0);
-        return line != kernel.lines.end() && waste(line->counters) > least ? Location(*line) : Location();
+        if (waste(line->counters) > std::max(waste(of_no_line) / 2, 0.0)) {
+            return {*line};
+        }
+        return {.hint = waste(of_no_line) > 0 ? hint_at_worst(waste) : ""};
     }
 
-    Location worst_line(std::string_view name) const {
+    Place worst_line(std::string_view name) const {
         return worst_line([&](const Counters& counters) { return value_of(counters, name); });
     }
 
-    Bottleneck make(std::string kind, double weight, std::string evidence, std::string next_step,
-                    Location where = {}) const {
-        return {std::move(where), std::move(kind), source, weight, std::move(evidence), std::move(next_step)};
+    Bottleneck make(std::string kind, double weight, const std::string& evidence, std::string next_step,
+                    Place where = {}) const {
+        return {std::move(where.line), std::move(kind), source, weight, evidence + where.hint, std::move(next_step)};
     }
 };
 
@@ -110,7 +135,7 @@ Found lds_misaligned(const Facts& facts) {
 }
 
 /// Where neighbouring lanes already load neighbouring bytes, but a row of the tile ends before the cache line does.
-std::optional<std::string> short_rows(const Facts& facts, const std::function<double(const Counters&)>& wasted_lines) {
+std::optional<std::string> short_rows(const Facts& facts, const Waste& wasted_lines) {
     const auto& instructions = facts.kernel.instructions;
     const auto worst =
         std::ranges::max_element(instructions, {}, [&](auto& each) { return wasted_lines(each.counters); });
@@ -119,8 +144,10 @@ std::optional<std::string> short_rows(const Facts& facts, const std::function<do
     }
     const double bytes = value_of(worst->counters, "SIM_BYTES_READ");
     const double of_a_line = bytes / value_of(worst->counters, "SIM_CACHE_LINES");
-    const double of_a_lane = bytes / value_of(worst->counters, "SQ_INSTS") / facts.wave_size();
-    if (of_a_line < std::max(2 * of_a_lane, 16.0) ||
+    const double lanes = value_of(worst->counters, "SQ_INSTS") * facts.wave_size();
+    // The L1 cache serves lanes of one line in one access only if they are neighbours.
+    const bool neighbours_share_lines = 2 * value_of(worst->counters, "TCP_TOTAL_CACHE_ACCESSES_sum") <= lanes;
+    if (!neighbours_share_lines || of_a_line < std::max(2 * bytes / lanes, 16.0) ||
         facts.counter("SQ_INSTS_MFMA") + facts.counter("SQ_INSTS_LDS") <= 0) {
         return std::nullopt;
     }
@@ -191,9 +218,9 @@ Found vector_work_beside_mfma(const Facts& facts) {
     const auto valu = [](const Counters& each) {
         return value_of(each, "SQ_INSTS_VALU") - value_of(each, "SQ_INSTS_MFMA");
     };
-    return facts.make("valu-bound", (facts.valu_cycles() - mfma) / 4 / facts.busiest_unit_cycles(),
-                      fmt::format("other VALU instructions take at least {} cycles, and MFMA {}",
-                                  figure(facts.valu_cycles()), figure(mfma)),
+    return facts.make("valu-bound", (facts.valu_cycles() - mfma) / facts.simds() / facts.busiest_unit_cycles(),
+                      fmt::format("other VALU instructions take at least {} cycles, and {} {}",
+                                  figure(facts.valu_cycles()), facts.is_radeon() ? "WMMA" : "MFMA", figure(mfma)),
                       "move index arithmetic and conversions out of the main loop; at a small K the epilogue dominates",
                       facts.worst_line(valu));
 }
@@ -208,7 +235,8 @@ Found divergence(const Facts& facts) {
         return facts.wave_size() * instructions - value_of(each, "SIM_VALU_ACTIVE_LANES");
     };
     return facts.make(
-        "idle-lanes", (1 - *lanes / facts.wave_size()) * facts.valu_cycles() / 4 / facts.busiest_unit_cycles(),
+        "idle-lanes",
+        (1 - *lanes / facts.wave_size()) * facts.valu_cycles() / facts.simds() / facts.busiest_unit_cycles(),
         fmt::format("VALU instructions have {} of {} lanes active on average", figure(*lanes), facts.wave_size()),
         fmt::format("make workgroups a multiple of {} threads, and branches the same across a wave", facts.wave_size()),
         facts.worst_line(idle));
@@ -252,7 +280,8 @@ Found small_grid(const Facts& facts) {
         return std::nullopt;
     }
     return facts.make("small-grid", 0.8 * (1 - *workgroups / compute_units),
-                      fmt::format("{} workgroups per dispatch for {} CUs", figure(*workgroups), compute_units),
+                      fmt::format("{} workgroup{} per dispatch for {} CUs", figure(*workgroups),
+                                  *workgroups == 1 ? "" : "s", compute_units),
                       "use smaller tiles or split K, or batch the launches");
 }
 
@@ -278,13 +307,14 @@ Found stalls(const Facts& facts) {
     return facts.make("stalls", *percent / 100,
                       fmt::format("waves stall for {:.0f}% of the traced cycles, most at `{}` ({} cycles)", *percent,
                                   worst.text, figure(stall(worst))),
-                      std::string(how_to_fix_stall(worst.text)), worst);
+                      std::string(how_to_fix_stall(worst.text)), {worst});
 }
 
 } // namespace
 
-std::vector<Bottleneck> find_bottlenecks(const Kernel& kernel, Source source, const Machine& machine) {
-    const Facts facts{kernel, source, machine};
+std::vector<Bottleneck> find_bottlenecks(const Kernel& kernel, const Counters& of_no_line, Source source,
+                                         const Machine& machine) {
+    const Facts facts{kernel, of_no_line, source, machine};
     std::vector<Bottleneck> bottlenecks;
     for (const auto check : {lds_conflicts, lds_misaligned, uncoalesced, measured_roof, cache_misses,
                              vector_work_beside_mfma, divergence, scratch, low_occupancy, small_grid, stalls}) {

@@ -117,14 +117,14 @@ void diagnose(Profile& profile, const std::optional<std::string>& gpu) {
     const Machine machine = choose_machine(profile, gpu);
     for (Kernel& kernel : profile.kernels) {
         name_kernel(kernel);
-        sum_lines(kernel);
+        const Counters of_no_line = sum_lines(kernel);
         add_occupancy(kernel, machine.target());
         kernel.metrics = metrics_of(kernel, profile.source, machine);
         kernel.roofline = roofline_of(kernel, profile.source, machine);
         if (kernel.modelled) {
             kernel.modelled->roofline = modelled_roofline(kernel);
         }
-        kernel.bottlenecks = find_bottlenecks(kernel, profile.source, machine);
+        kernel.bottlenecks = find_bottlenecks(kernel, of_no_line, profile.source, machine);
         rank_by_savings(kernel, machine);
         std::ranges::sort(kernel.notes);
         kernel.notes.erase(std::ranges::unique(kernel.notes).begin(), kernel.notes.end());

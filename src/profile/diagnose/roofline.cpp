@@ -40,7 +40,8 @@ std::optional<double> operations_in(const Pipe& pipe, const Counters& counters, 
     const std::array terms{Term{Unit::vector, "ADD", lanes}, Term{Unit::vector, "MUL", lanes},
                            Term{Unit::vector, "TRANS", lanes}, Term{Unit::vector, "FMA", 2 * lanes},
                            Term{Unit::matrix, "MFMA_MOPS", 512}};
-    double sum = 0;
+    double sum =
+        pipe.unit == Unit::vector ? lanes * report::value_of(counters, fmt::format("SIM_PACKED_OPS_{}", pipe.type)) : 0;
     for (const Term& term : terms) {
         if (term.unit == pipe.unit) {
             const auto count = find_counter(counters, fmt::format("SQ_INSTS_VALU_{}_{}", term.name, pipe.type));

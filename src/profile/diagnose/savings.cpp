@@ -57,6 +57,22 @@ std::vector<Bottleneck> seen_by_the_model(const Kernel& kernel, const Machine& m
     add("barriers", worst_line(modelled, "barrier"),
         fmt::format("waves stand at barriers for {:.0f}% of their cycles", waiting("barrier")),
         "do more work between barriers, or double-buffer the LDS tile to need one in place of two");
+    // A busy unit is a bottleneck of its own only where its waste does not explain half of what it costs.
+    const auto exceeds = [&](const char* kind, const char* waste) {
+        return share_of(modelled.savings, kind) > 2 * share_of(modelled.savings, waste);
+    };
+    if (exceeds("lds-bound", "lds-conflicts")) {
+        add("lds-bound", worst_line(modelled, "lds-busy"),
+            fmt::format("the LDS is busy for {:.0f}% of the time", 100 * share_of(modelled.busy, "lds")),
+            "read less from the LDS: give each thread or wave more outputs, so that it uses each value more often");
+    }
+    if (exceeds("cache-bandwidth", "uncoalesced")) {
+        add("cache-bandwidth", worst_line(modelled, "memory-busy"),
+            fmt::format("the L1 cache is busy for {:.0f}% of the time, and the L2 cache for {:.0f}%",
+                        100 * share_of(modelled.busy, "l1"), 100 * share_of(modelled.busy, "l2")),
+            "ask the caches for less: use larger tiles, keep reused values in LDS or registers, and load whole lines "
+            "in wide vectors");
+    }
     if (!is_a_toy_size(kernel, machine)) {
         add("small-grid", {},
             fmt::format("{} workgroups leave some of the {} CUs idle in the last round",
@@ -99,16 +115,18 @@ void rank_by_savings(Kernel& kernel, const Machine& machine) {
         bottleneck.weight = *bottleneck.saves_microseconds / kernel.modelled->microseconds;
     }
     std::ranges::stable_sort(kernel.bottlenecks, std::greater(), &Bottleneck::weight);
-    const auto is_about_lds = [](const Bottleneck& each) { return each.kind.starts_with("lds-"); };
-    if (kernel.modelled->limiter == "lds" && std::ranges::none_of(kernel.bottlenecks, is_about_lds)) {
+    if (kernel.modelled->limiter == "matrix") {
         kernel.notes.emplace_back(
-            "the LDS limits this kernel, without conflicts: read less from it, with wider reads, or "
-            "with several outputs a thread so that each value is used more often");
+            "the matrix units limit this kernel, which is the aim: only their idle time is left to win");
     }
     if (is_a_toy_size(kernel, machine)) {
-        kernel.notes.push_back(fmt::format(
-            "{} workgroups leave most of the {} CUs idle; if the real problem is larger, model it with --sample",
-            figure(*kernel.mean_workgroups), machine.compute_units));
+        kernel.notes.push_back(
+            fmt::format("{} {} most of the {} CUs idle; if the real problem is larger, model it with --sample",
+                        figure(*kernel.mean_workgroups),
+                        kernel.mean_workgroups == 1 ? "workgroup leaves" : "workgroups leave", machine.compute_units));
+    } else { // few waves are no waste in themselves
+        std::erase_if(kernel.bottlenecks,
+                      [](const Bottleneck& each) { return each.kind == "occupancy" && each.weight < 0.005; });
     }
 }
 

@@ -143,6 +143,19 @@ public:
         return sum;
     }
 
+    /// The dwords of an aligned vector all have the conflicts of its first.
+    std::uint64_t conflicts_if_split(const Layout& layout) const {
+        std::uint64_t sum = 0;
+        for (const auto& [site, pattern, cost] : accesses_) {
+            auto addresses = pattern->addresses;
+            std::visit([&](const auto& each) { move_addresses(each, addresses); }, layout);
+            const unsigned dwords = site->dword_rule ? std::max(site->rule.access.bytes / 4, 1U) : 1;
+            const gpu::LdsRule& rule = dwords > 1 ? *site->dword_rule : site->rule;
+            sum += pattern->count * dwords * gpu::lds_cost(rule, addresses, pattern->active).conflicts;
+        }
+        return sum;
+    }
+
     unsigned first = 0;
     unsigned bytes = 0;
     unsigned vector_bytes = 1;
@@ -199,37 +212,60 @@ bool is_strided(const report::LdsPattern& pattern) {
     return true;
 }
 
-LayoutAdvice advise(const Tile& tile, const Replay& replay, const Layout& layout) {
+/// Whether the line with the most conflicts uses nearly all of its range, but for gaps. Other lines may use the same
+/// bytes for something else, as a GEMM's epilogue does.
+bool is_padded(const Tile& tile) {
+    const Location& line = (*std::ranges::max_element(tile.sites, {}, &LdsSite::conflicts))->location;
+    std::vector<bool> used(tile.end);
+    for (const LdsSite* site : tile.sites) {
+        for (const report::LdsPattern& pattern : site->patterns) {
+            for (unsigned lane = 0; site->location == line && lane < gpu::wave_size; ++lane) {
+                if (is_active(pattern, lane)) {
+                    std::fill_n(used.begin() + pattern.addresses[lane], site->rule.alignment(), true);
+                }
+            }
+        }
+    }
+    const auto range = std::find(used.rbegin(), used.rend(), true).base() - std::ranges::find(used, true);
+    const auto bytes = std::ranges::count(used, true);
+    return bytes < range && 3 * bytes >= 2 * range;
+}
+
+FoundLayout advise(const Tile& tile, const Replay& replay, const Layout& layout) {
     double counted = 0;
     for (const LdsSite* site : tile.sites) {
         counted += site->conflicts;
     }
-    const double remaining = static_cast<double>(replay.conflicts(layout)) / replay.conflicts_now();
-    const bool may_be_packed = std::ranges::all_of(
-        tile.sites, [](const LdsSite* site) { return std::ranges::all_of(site->patterns, is_strided); });
+    const auto scaled_up = [&, now = replay.conflicts_now()](std::uint64_t replayed) {
+        return static_cast<std::uint64_t>(std::round(counted * replayed / now));
+    };
+    const bool may_be_packed = !is_padded(tile) && std::ranges::all_of(tile.sites, [](const LdsSite* site) {
+        return std::ranges::all_of(site->patterns, is_strided);
+    });
     Strings lines;
     for (const Location& line : tile.lines) {
         if (!line.file.empty()) {
             lines.push_back(to_string(line));
         }
     }
-    return {.kind = std::holds_alternative<Swizzle>(layout) ? "xor" : "padding",
-            .lines = lines,
-            .first_byte = replay.first,
-            .element_bytes = replay.element_bytes,
-            .vector_bytes = replay.vector_bytes,
-            .bytes_before = replay.bytes,
-            .bytes_after = bytes_needed(layout, replay.bytes),
-            .conflicts_before = static_cast<std::uint64_t>(counted),
-            .conflicts_after = static_cast<std::uint64_t>(std::round(counted * remaining)),
-            .formula = formula(layout, replay.element_bytes),
-            .descriptor = may_be_packed ? descriptor(layout, replay.vector_bytes) : ""};
+    return {{.kind = std::holds_alternative<Swizzle>(layout) ? "xor" : "padding",
+             .lines = lines,
+             .first_byte = replay.first,
+             .element_bytes = replay.element_bytes,
+             .vector_bytes = replay.vector_bytes,
+             .bytes_before = replay.bytes,
+             .bytes_after = bytes_needed(layout, replay.bytes),
+             .conflicts_before = static_cast<std::uint64_t>(counted),
+             .conflicts_after = scaled_up(replay.conflicts(layout)),
+             .formula = formula(layout, replay.element_bytes),
+             .descriptor = may_be_packed ? descriptor(layout, replay.vector_bytes) : ""},
+            scaled_up(replay.conflicts_if_split(layout))};
 }
 
 } // namespace
 
-std::vector<LayoutAdvice> search_layouts(const std::vector<LdsSite>& sites, unsigned spare_bytes) {
-    std::vector<LayoutAdvice> found;
+std::vector<FoundLayout> search_layouts(const std::vector<LdsSite>& sites, unsigned spare_bytes) {
+    std::vector<FoundLayout> found;
     for (const Tile& tile : find_tiles(sites)) {
         const Replay replay(tile);
         const auto layout = replay.aligned() ? best_layout(replay.thinned(), spare_bytes) : std::nullopt;
@@ -238,7 +274,7 @@ std::vector<LayoutAdvice> search_layouts(const std::vector<LdsSite>& sites, unsi
         }
         // Random addresses, as of a histogram, gain a little by chance under some layout.
         constexpr double worth_a_change = 0.9;
-        if (LayoutAdvice advice = advise(tile, replay, *layout);
+        if (FoundLayout advice = advise(tile, replay, *layout);
             advice.conflicts_after <= worth_a_change * advice.conflicts_before) {
             spare_bytes -= advice.bytes_after - advice.bytes_before;
             found.push_back(std::move(advice));

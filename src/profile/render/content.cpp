@@ -38,13 +38,20 @@ void add_column(Grid& grid, std::string title, char alignment, const auto& items
     }
 }
 
+bool is_of_a_radeon(const Profile& profile) {
+    const gpu::Target* target = gpu::find_target(profile.device.target);
+    return target != nullptr && !target->is_cdna();
+}
+
 /// A column for each of the main counters that any of the items has counted.
 template <typename Item>
-void add_counter_columns(Grid& grid, const std::vector<const Item*>& items) {
+void add_counter_columns(Grid& grid, const Profile& profile, const std::vector<const Item*>& items) {
     for (const CounterColumn& column : counter_columns) {
         const auto value = [&](const Item* item) { return value_of(item->counters, column.counter); };
         if (std::ranges::any_of(items, value)) {
-            add_column(grid, column.title, 'r', items, [&](const Item& item) {
+            const std::string title =
+                is_of_a_radeon(profile) ? replace_all(column.title, "MFMA", "WMMA") : column.title;
+            add_column(grid, title, 'r', items, [&](const Item& item) {
                 return item.counters.contains(column.counter) ? figure(value(&item)) : "";
             });
         }
@@ -79,14 +86,16 @@ void add_time_columns(Grid& grid, const Profile& profile, const std::vector<cons
     }
 }
 
-void add_resource_columns(Grid& grid, const std::vector<const Kernel*>& kernels) {
+void add_resource_columns(Grid& grid, const Profile& profile, const std::vector<const Kernel*>& kernels) {
     const auto add = [&](const char* title, auto value) {
         add_column(grid, title, 'r', kernels, [&](const Kernel& each) {
             return each.resources ? with_commas(std::invoke(value, *each.resources)) : "";
         });
     };
     add("VGPRs", &Resources::vgprs);
-    add("AGPRs", &Resources::agprs);
+    if (!is_of_a_radeon(profile)) {
+        add("AGPRs", &Resources::agprs);
+    }
     add("SGPRs", &Resources::sgprs);
     add("LDS", &Resources::lds_bytes);
     add("scratch", &Resources::scratch_bytes);
@@ -96,10 +105,11 @@ void add_resource_columns(Grid& grid, const std::vector<const Kernel*>& kernels)
     });
 }
 
-std::string describe(const Resources& resources) {
+std::string describe(const Resources& resources, const Profile& profile) {
+    const std::string agprs = is_of_a_radeon(profile) ? "" : fmt::format("{} AGPRs, ", resources.agprs);
     std::string text =
-        fmt::format("{} VGPRs, {} AGPRs, {} SGPRs, {} bytes of LDS, {} of scratch", resources.vgprs, resources.agprs,
-                    resources.sgprs, with_commas(resources.lds_bytes), with_commas(resources.scratch_bytes));
+        fmt::format("{} VGPRs, {}{} SGPRs, {} bytes of LDS, {} of scratch", resources.vgprs, agprs, resources.sgprs,
+                    with_commas(resources.lds_bytes), with_commas(resources.scratch_bytes));
     if (resources.vgpr_spills > 0U || resources.sgpr_spills > 0U) {
         text += fmt::format("; {} VGPRs and {} SGPRs spilled", resources.vgpr_spills.value_or(0),
                             resources.sgpr_spills.value_or(0));
@@ -184,11 +194,11 @@ Grid kernel_grid(const Profile& profile, std::size_t count) {
     add_column(grid, "#", 'r', kernels,
                [&](const Kernel& each) { return std::to_string(&each - profile.kernels.data() + 1); });
     if (profile.source == Source::code_object) {
-        add_resource_columns(grid, kernels);
+        add_resource_columns(grid, profile, kernels);
     } else {
         add_column(grid, "calls", 'r', kernels, [](const Kernel& each) { return with_commas(each.dispatches); });
         add_time_columns(grid, profile, kernels);
-        add_counter_columns(grid, kernels);
+        add_counter_columns(grid, profile, kernels);
     }
     add_column(grid, "kernel", 'l', kernels, [](const Kernel& each) { return each.short_name; });
     return grid;
@@ -208,7 +218,7 @@ Grid fact_grid(const Profile& profile, const Kernel& kernel) {
         grid.rows.push_back({std::string(to_string(source)), std::move(label), std::move(value)});
     };
     if (const auto& resources = kernel.resources) {
-        add(resources->source, "resources", describe(*resources));
+        add(resources->source, "resources", describe(*resources, profile));
         if (const auto& occupancy = resources->occupancy) {
             add(resources->source, "occupancy", describe(*occupancy, resources->workgroup_size, profile.device.target));
             if (!occupancy->to_gain_a_wave.empty()) {
@@ -246,30 +256,31 @@ Grid stall_grid(const Kernel& kernel, std::size_t count) {
     }
     for (const Stall& stall : kernel.modelled->stalls | std::views::take(count)) {
         const auto line = std::ranges::find_if(kernel.lines, [&](const Location& each) { return each == stall; });
-        if (stall.share >= worth_a_row && line != kernel.lines.end()) {
-            grid.rows.push_back({to_string(*line), stall.cause, figure(stall.cycles),
-                                 fmt::format("{:.0f}%", 100 * stall.share), line->text});
+        const bool has_line = line != kernel.lines.end();
+        if (stall.share >= worth_a_row && !kernel.lines.empty()) {
+            grid.rows.push_back({has_line ? to_string(*line) : "no line", stall.cause, figure(stall.cycles),
+                                 fmt::format("{:.0f}%", 100 * stall.share), has_line ? line->text : ""});
         }
     }
     return grid;
 }
 
-Grid line_grid(const Kernel& kernel, std::size_t count) {
+Grid line_grid(const Profile& profile, const Kernel& kernel, std::size_t count) {
     const std::vector<const Line*> lines = costliest_of(kernel.lines, count);
     Grid grid;
     add_column(grid, "line", 'l', lines, [](const Line& each) { return to_string(each); });
-    add_counter_columns(grid, lines);
+    add_counter_columns(grid, profile, lines);
     add_column(grid, "", 'l', lines, [](const Line& each) { return each.text; });
     return grid;
 }
 
-Grid instruction_grid(const Kernel& kernel, std::size_t count) {
+Grid instruction_grid(const Profile& profile, const Kernel& kernel, std::size_t count) {
     const std::vector<const Instruction*> instructions = costliest_of(kernel.instructions, count);
     Grid grid;
     add_column(grid, "address", 'r', instructions,
                [](const Instruction& each) { return fmt::format("{:x}", each.address); });
     add_column(grid, "line", 'l', instructions, [](const Instruction& each) { return to_string(each); });
-    add_counter_columns(grid, instructions);
+    add_counter_columns(grid, profile, instructions);
     add_column(grid, "", 'l', instructions, [](const Instruction& each) { return each.text; });
     return grid;
 }
@@ -284,11 +295,17 @@ Grid counter_grid(const Kernel& kernel, const Strings& wanted) {
     return grid;
 }
 
-Grid change_grid(const KernelComparison& comparison) {
+Grid change_grid(const KernelComparison& comparison, std::size_t count) {
     Grid grid{{"per dispatch", "before", "after", "change"}, "lrrr"};
-    for (const Change& change : comparison.changes) {
-        grid.rows.push_back({change.name, with_unit(change.before, change.unit), with_unit(change.after, change.unit),
-                             relative_change(change)});
+    const auto add = [&](const std::string& name, const Change& change, const std::string& difference) {
+        grid.rows.push_back(
+            {name, with_unit(change.before, change.unit), with_unit(change.after, change.unit), difference});
+    };
+    for (const Change& change : comparison.changes | std::views::take(count)) {
+        add(change.name, change, relative_change(change));
+    }
+    for (const Change& stall : comparison.stalls) {
+        add("modelled " + stall.name, stall, "");
     }
     return grid;
 }
@@ -317,11 +334,11 @@ Strings describe(const LayoutAdvice& advice) {
                                   with_commas(advice.conflicts_after), with_commas(advice.conflicts_before), size),
                       fmt::format("in every read and write of the tile at LDS byte {}, replace `offset` by `{}`",
                                   with_commas(advice.first_byte), advice.formula),
-                      fmt::format("`offset` is today's index into the tile, in elements of {}; the count assumes that "
-                                  "the compiler keeps vectors of {} whole",
+                      fmt::format("`offset` is today's index from that byte, through all arrays there, in elements of "
+                                  "{}; the count assumes that the compiler keeps vectors of {} whole",
                                   count_of(advice.element_bytes, "byte"), count_of(advice.vector_bytes, "byte"))};
     if (advice.descriptor.empty()) {
-        sentences.emplace_back("the tile seems swizzled already: keep its layout and apply this on top, as a "
+        sentences.emplace_back("the tile seems padded or swizzled already: keep its layout and apply this on top, as a "
                                "descriptor of a packed tile in its place would give other conflicts");
     }
     if (!advice.lines.empty()) {

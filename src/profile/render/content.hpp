@@ -23,8 +23,8 @@ Grid activity_grid(const Profile& profile, std::size_t count);
 Grid fact_grid(const Profile& profile, const Kernel& kernel);
 
 /// The `count` costliest lines or instructions, in their order.
-Grid line_grid(const Kernel& kernel, std::size_t count);
-Grid instruction_grid(const Kernel& kernel, std::size_t count);
+Grid line_grid(const Profile& profile, const Kernel& kernel, std::size_t count);
+Grid instruction_grid(const Profile& profile, const Kernel& kernel, std::size_t count);
 
 /// The `count` longest stalls, by cause and line.
 Grid stall_grid(const Kernel& kernel, std::size_t count);
@@ -32,7 +32,8 @@ Grid stall_grid(const Kernel& kernel, std::size_t count);
 /// The counters that are not 0, and the `wanted` ones in any case.
 Grid counter_grid(const Kernel& kernel, const Strings& wanted = {});
 
-Grid change_grid(const KernelComparison& comparison);
+/// The first `count` changes, and those of the stalls.
+Grid change_grid(const KernelComparison& comparison, std::size_t count);
 
 /// "lds-conflicts at transpose.hip:31 (simulated)".
 std::string title_of(const Bottleneck& bottleneck);

@@ -92,7 +92,7 @@ std::string folded(std::string_view title, const std::string& body) {
     return body.empty() ? "" : "<details>" + element("summary", title) + body + "</details>\n";
 }
 
-std::string annotated_source(const Kernel& kernel) {
+std::string annotated_source(const Profile& profile, const Kernel& kernel) {
     std::vector<double> heat;
     for (const Line* line : costliest_of(kernel.lines, most_rows)) {
         heat.push_back(cost_of(line->counters));
@@ -101,7 +101,7 @@ std::string annotated_source(const Kernel& kernel) {
     for (double& each : heat) {
         each /= hottest;
     }
-    return table(line_grid(kernel, most_rows), "code", heat);
+    return table(line_grid(profile, kernel, most_rows), "code", heat);
 }
 
 std::string bottleneck_list(const Kernel& kernel) {
@@ -141,20 +141,20 @@ std::string kernel_section(const Profile& profile, const Kernel& kernel, std::si
     html += titled("h3", "Bottlenecks", bottleneck_list(kernel));
     html += titled("h3", "The waves of one CU (modelled)", timelines(kernel));
     html += titled("h3", "Stalls", table(stall_grid(kernel, most_rows), "code"));
-    html += titled("h3", "Source", annotated_source(kernel));
+    html += titled("h3", "Source", annotated_source(profile, kernel));
     html += titled("h3", "The worst LDS access", kernel.worst_access ? worst_access(*kernel.worst_access) : "");
     for (const LayoutAdvice& advice : kernel.layouts) {
         html += titled("h3", "A better layout", "<ul>" + with_code(paragraphs(describe(advice), "li")) + "</ul>");
         html += folded("As a ck_tile descriptor", advice.descriptor.empty() ? "" : element("pre", advice.descriptor));
     }
-    html += folded("Instructions", table(instruction_grid(kernel, most_rows), "code"));
+    html += folded("Instructions", table(instruction_grid(profile, kernel, most_rows), "code"));
     return html + folded("Counters", table(counter_grid(kernel)));
 }
 
 std::string comparison_section(const Comparison& comparison) {
     std::string html = element("h2", "Before and after") + paragraphs(remarks(comparison), "p class=note");
     for (const KernelComparison& kernel : comparison.kernels) {
-        html += element("h3", title_of(kernel)) + table(change_grid(kernel));
+        html += element("h3", title_of(kernel)) + table(change_grid(kernel, kernel.changes.size()));
     }
     return html;
 }

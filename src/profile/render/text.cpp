@@ -39,8 +39,9 @@ std::string kernel_text(const Profile& profile, const Kernel& kernel, const Deta
     constexpr std::size_t few_counters = 4;
     std::string text = paragraph(fact_grid(profile, kernel)) + advice_text(kernel);
     text += paragraph(stall_grid(kernel, detail.lines / 2));
-    text += paragraph(line_grid(kernel, detail.lines));
-    text += paragraph(instruction_grid(kernel, std::max(detail.instructions, kernel.lines.empty() ? detail.lines : 0)));
+    text += paragraph(line_grid(profile, kernel, detail.lines));
+    text += paragraph(
+        instruction_grid(profile, kernel, std::max(detail.instructions, kernel.lines.empty() ? detail.lines : 0)));
     if (detail.counters) {
         text += paragraph(counter_grid(kernel, *detail.counters));
     } else if (kernel.counters.size() <= few_counters && kernel.instructions.empty()) {
@@ -92,10 +93,10 @@ std::string to_text(const Comparison& comparison, const Detail& detail) {
     text += comparison.verdict ? "all kernels together: " + *comparison.verdict + "\n" : "";
     text += each_line(remarks(comparison), "note: ");
     for (const KernelComparison& kernel : comparison.kernels | std::views::take(detail.kernels)) {
-        Grid grid = change_grid(kernel);
-        grid.rows.resize(std::min(grid.rows.size(), most_changes));
+        const std::size_t shown = std::min(kernel.notable, most_changes);
+        const Grid grid = change_grid(kernel, shown);
         text += "\n" + title_of(kernel) + (grid.rows.empty() ? "\n" : paragraph(grid));
-        if (kernel.changes.size() > most_changes) {
+        if (kernel.changes.size() > shown) {
             text += "  and smaller changes, which --json and --html have\n";
         }
     }

@@ -30,6 +30,18 @@ std::string arithmetic_class(const Traits& traits) {
     return has(Number::int64) ? "INT64" : has(Number::int32) ? "INT32" : "";
 }
 
+/// The classes count a packed instruction as its plain kind, and a dot product of floats not at all.
+void add_unclassed_operations(Counters& counters, const Instruction& instruction) {
+    const Traits& traits = instruction.traits;
+    const bool is_packed = instruction.description->mnemonic.starts_with("v_pk_");
+    const bool takes_halves = traits.source_type == Number::f16 || traits.source_type == Number::bf16;
+    if (traits.work == Work::dot && takes_halves) {
+        counters["SIM_PACKED_OPS_F16"] = 4;
+    } else if (const std::string name = arithmetic_class(traits); is_packed && contains(name, "_F")) {
+        counters["SIM_PACKED_OPS" + name.substr(name.find('_'))] = traits.work == Work::multiply_add ? 2 : 1;
+    }
+}
+
 std::string counter_type(const gpu::MfmaInstruction& mfma) {
     switch (std::max(gpu::bits_of(mfma.a), gpu::bits_of(mfma.b))) {
     case 4:
@@ -121,6 +133,7 @@ Counters classify(const Instruction& instruction) {
         if (const std::string name = arithmetic_class(instruction.traits); !name.empty()) {
             counters["SQ_INSTS_VALU_" + name] = 1;
         }
+        add_unclassed_operations(counters, instruction);
         break;
     case Category::mfma:
         add_mfma(counters, *static_cast<const gpu::MfmaInstruction*>(instruction.detail));

@@ -1,6 +1,7 @@
 #include "sim/counters/observer.hpp"
 
 #include "codeobj/describe.hpp"
+#include "report/frames.hpp"
 #include "sim/counters/classes.hpp"
 #include "sim/counters/tally.hpp"
 
@@ -59,12 +60,30 @@ private:
     TallyPool::Loan tally_;
 };
 
+using CallChain = std::vector<std::pair<std::string, int>>;
+
 /// What earlier records have said of a kernel.
 struct History {
     std::uint64_t number = 0;
     std::set<std::uint64_t> described;
+    std::set<CallChain> barriers; ///< that were inlined from a library
     std::optional<report::DispatchCounts> counts;
 };
+
+/// Vector work that the compiler merged from several lines has none, and may seem to have that of the barrier before
+/// it.
+CallChain call_chain_of(const Instruction& instruction, const std::vector<report::Frame>& frames, History& history) {
+    CallChain chain;
+    for (const report::Frame& frame : frames) {
+        chain.emplace_back(frame.file, frame.line);
+    }
+    if (instruction.category == Category::barrier || instruction.traits.work == Work::barrier_signal) {
+        if (const report::Frame* own = report::own_frame(frames); own != nullptr && own->file != frames.front().file) {
+            history.barriers.insert(chain);
+        }
+    }
+    return instruction.category >= Category::valu && history.barriers.contains(chain) ? CallChain() : chain;
+}
 
 void describe_new_sites(const Dispatch& dispatch, const Totals& totals, History& history,
                         report::CountersRecord& record) {
@@ -75,11 +94,11 @@ void describe_new_sites(const Dispatch& dispatch, const Totals& totals, History&
             continue;
         }
         report::CountedSite described{address, site.instruction.description->text, {}, classify(site.instruction)};
-        for (const report::Frame& frame : object ? object->frames_at(address) : std::vector<report::Frame>()) {
-            const auto [entry, is_new] = frame_numbers.try_emplace({frame.file, frame.line}, record.frames.size());
+        const auto frames = object ? object->frames_at(address) : std::vector<report::Frame>();
+        for (const auto& [file, line] : call_chain_of(site.instruction, frames, history)) {
+            const auto [entry, is_new] = frame_numbers.try_emplace({file, line}, record.frames.size());
             if (is_new) {
-                record.frames.push_back(
-                    {.file = frame.file, .line = frame.line}); // CK's function names run to kilobytes
+                record.frames.push_back({.file = file, .line = line}); // CK's function names run to kilobytes
             }
             described.frames.push_back(entry->second);
         }

@@ -181,6 +181,17 @@ report::Shares savings_of(const Workload& workload, const gpu::TimingParameters&
     wide.fabric_tb_per_second = wide.memory_tb_per_second = 1e6;
     try_out("memory-bandwidth", wide);
 
+    const double most_cycles = whole.microseconds * machine.mhz / 2;
+    if (whole.busy.lds >= most_cycles) {
+        try_out("lds-bound", machine, {Without::lds_work});
+    }
+    if (std::max(whole.busy.l1, whole.busy.l2) >= most_cycles) {
+        gpu::TimingParameters wide_caches = machine;
+        wide_caches.l1_cycles_per_turn = 0;
+        wide_caches.l2_bytes_per_cu_cycle = wide_caches.l2_bytes_per_cycle = wide_caches.bytes_in_flight = 1e9;
+        try_out("cache-bandwidth", wide_caches);
+    }
+
     const Placement& placement = workload.placement;
     if (placement.workgroups > std::uint64_t{placement.resident} * machine.compute_units &&
         (placement.resident + 1) * placement.waves <= gpu::target(machine.product->arch).max_waves_per_cu()) {

@@ -242,6 +242,9 @@ private:
 
     double lds_cycles(const Step& step) const {
         constexpr int least = 2; // of a permute, which uses no bank
+        if (round_.without == Without::lds_work) {
+            return 0;
+        }
         return std::max(step.amount - (round_.without == Without::lds_conflicts ? step.conflicts : 0), least);
     }
 

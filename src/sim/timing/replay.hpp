@@ -23,7 +23,7 @@ enum class Cause : std::uint8_t {
 };
 
 /// What a replay leaves out, to show what that costs.
-enum class Without { nothing, lds_conflicts, scattered_lanes, scratch, vector_work, barriers };
+enum class Without { nothing, lds_conflicts, lds_work, scattered_lanes, scratch, vector_work, barriers };
 
 struct Round {
     std::span<const WorkgroupTrace* const> workgroups; ///< in the order in which they start

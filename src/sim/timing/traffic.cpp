@@ -103,7 +103,7 @@ void count_sharers(std::span<const WorkgroupTrace> probes, Buffers& buffers) {
 struct Capacities {
     double l1_lines;
     double l2_lines;
-    double line_bytes;
+    unsigned line_bytes;
 };
 
 /// Sets `l2_bytes`, and leaves in `fabric_bytes` what is new to the workgroup.
@@ -113,12 +113,17 @@ void find_own_reuse(WorkgroupTrace& trace, const Capacities& capacities) {
     RecentLines l1(capacities.l1_lines);
     RecentLines l2(capacities.l2_lines);
     RecentLines dirty(capacities.l2_lines);
+    std::map<std::uint64_t, std::uint64_t> buffer_numbers;
     for (Request* request : interleaved(trace)) {
         const Shape& shape = *request->shape;
+        // Lines are numbered within their buffers, which lie at other addresses in each run.
+        const std::uint64_t number =
+            buffer_numbers.try_emplace(request->buffer, buffer_numbers.size() + 1).first->second;
+        const std::uint64_t first_line = (number << 40) + request->first_line - request->buffer / capacities.line_bytes;
         if (request->direction == Direction::load) {
             RecentLines& nearest = request->scalar ? scalar_cache : l1;
             for (const std::int64_t distance : shape.lines) {
-                const std::uint64_t line = request->first_line + distance;
+                const std::uint64_t line = first_line + distance;
                 if (request->coherent || !nearest.touch(line)) {
                     request->l2_bytes += capacities.line_bytes;
                     request->fabric_bytes += l2.touch(line) ? 0 : capacities.line_bytes;
@@ -132,8 +137,8 @@ void find_own_reuse(WorkgroupTrace& trace, const Capacities& capacities) {
             continue;
         }
         for (const std::int64_t distance : shape.lines) {
-            l2.touch(request->first_line + distance);
-            request->fabric_bytes += dirty.touch(request->first_line + distance) ? 0 : capacities.line_bytes;
+            l2.touch(first_line + distance);
+            request->fabric_bytes += dirty.touch(first_line + distance) ? 0 : capacities.line_bytes;
         }
     }
 }
@@ -185,7 +190,7 @@ void settle(Request& request, const Buffer& buffer, unsigned dies) {
 void find_traffic(Workload& workload, std::span<const WorkgroupTrace> probes, const MemoryMap& memory,
                   const gpu::TimingParameters& machine) {
     const Placement& placement = workload.placement;
-    const double line_bytes = gpu::target(machine.product->arch).cache_line_bytes;
+    const unsigned line_bytes = gpu::target(machine.product->arch).cache_line_bytes;
     const double on_a_cu =
         std::min<double>(placement.resident, std::ceil(1.0 * placement.workgroups / machine.compute_units));
     const double on_a_die =

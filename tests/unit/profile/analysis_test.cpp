@@ -42,7 +42,7 @@ std::vector<LdsSite> transpose(unsigned start, int line) {
 TEST(LayoutSearch, EachTileGetsItsOwnSwizzle) {
     std::vector<LdsSite> sites = transpose(0, 10);
     std::ranges::copy(transpose(4096, 20), std::back_inserter(sites));
-    const std::vector<LayoutAdvice> found = search_layouts(sites, 0);
+    const std::vector<FoundLayout> found = search_layouts(sites, 0);
     ASSERT_EQ(found.size(), 2U);
     EXPECT_EQ(found[1].first_byte, 4096U);
     EXPECT_THAT(found[1].lines, ElementsAre("k.hip:20", "k.hip:21"));
@@ -59,7 +59,7 @@ TEST(LayoutSearch, PadsRowsThatNoSwizzleSuitsIfThereIsRoom) {
     const std::vector<LdsSite> sites{
         site("ds_read_b32", 1, [](unsigned t) { return row * (t % 32) + 4 * 47 * (t / 32 % 2); }),
         site("ds_write_b32", 2, [](unsigned t) { return row * (t % 32 / 2) + 64 * (t % 2); })};
-    const LayoutAdvice padded = search_layouts(sites, 4096).at(0);
+    const FoundLayout padded = search_layouts(sites, 4096).at(0);
     EXPECT_EQ(padded.formula, "offset + offset / 48");
     EXPECT_EQ(padded.conflicts_after, 0U);
     EXPECT_EQ(padded.bytes_after, 32 * (row + 4));
@@ -77,9 +77,18 @@ TEST(LayoutSearch, GivesNoDescriptorForATileThatIsSwizzledAlready) {
     EXPECT_THAT(search_layouts(transpose(0, 10), 0).at(0).descriptor, HasSubstr("In place of a packed row-major"));
     std::vector<LdsSite> sites{
         site("ds_read_b32", 1, [](unsigned t) { return 128 * (t % 32) + 4 * ((t % 4) ^ (t / 32)); })};
-    const LayoutAdvice advice = search_layouts(sites, 0).at(0);
+    const FoundLayout advice = search_layouts(sites, 0).at(0);
     EXPECT_LT(advice.conflicts_after, advice.conflicts_before);
     EXPECT_EQ(advice.descriptor, "");
+}
+
+TEST(LayoutSearch, GivesNoDescriptorForATileThatIsPaddedAlready) {
+    const auto column = [](unsigned t) { return (256 + 32) * (t % 32) + 4 * (t / 32); };
+    std::vector<LdsSite> sites;
+    for (unsigned first = 0; first < 256; first += 32) {
+        sites.push_back(site("ds_read_b32", 1, [&](unsigned t) { return first + column(t); }));
+    }
+    EXPECT_EQ(search_layouts(sites, 0).at(0).descriptor, "");
 }
 
 TEST(CounterSets, PassesKeepTheLimitsOfEachBlock) {
@@ -189,6 +198,18 @@ TEST(Diagnosis, AdvisesNoRegisterCountBelowTheAccumulators) {
     EXPECT_THAT(gemm("v[0:159]", 8).resources->occupancy->to_gain_a_wave, HasSubstr("a smaller tile"));
 }
 
+TEST(Diagnosis, WithoutARunTheAgprsMayNotBeAllAccumulators) {
+    const auto advice = [](unsigned vgprs, unsigned agprs) {
+        const Resources resources{.vgprs = vgprs, .agprs = agprs, .sgprs = 16, .workgroup_size = 256};
+        return diagnosed({.source = Source::code_object,
+                          .device = {"gfx942"},
+                          .kernels = {{.name = "k", .resources = resources}}})
+            .resources->occupancy->to_gain_a_wave;
+    };
+    EXPECT_THAT(advice(256, 213), testing::StartsWith("give each wave a smaller tile"));
+    EXPECT_THAT(advice(218, 0), HasSubstr("if most are accumulators"));
+}
+
 TEST(Diagnosis, TellsAShortKTileFromScatteredLanes) {
     EXPECT_THAT(gemm("v[0:15]", 16).bottlenecks.at(0).next_step, HasSubstr("only 64 bytes of a 128-byte line"));
     EXPECT_THAT(gemm("v[0:15]", 64).bottlenecks.at(0).next_step, HasSubstr("neighbouring lanes"));
@@ -208,6 +229,17 @@ TEST(Compare, ShowsChangedSpills) {
     };
     EXPECT_THAT(compare(spilling(0), spilling(1)).kernels.at(0).changes,
                 ElementsAre(testing::Field(&Change::name, "VGPR spills")));
+}
+
+TEST(Compare, SetsSmallChangesOfCountersAside) {
+    const auto counting = [](double int64, double lds) {
+        const Counters counters{{"SQ_INSTS", 1e6}, {"SQ_INSTS_VALU_INT64", int64}, {"SQ_INSTS_LDS", lds}};
+        return Profile{.kernels = {{.name = "k", .counters = counters}}};
+    };
+    const KernelComparison found = compare(counting(0, 1e5), counting(64, 9e4)).kernels.at(0);
+    ASSERT_EQ(found.changes.size(), 2U);
+    EXPECT_EQ(found.notable, 1U);
+    EXPECT_EQ(found.changes[0].name, "SQ_INSTS_LDS");
 }
 
 Profile counted(Source source, const std::map<std::string, Counters>& kernels, std::uint64_t dispatches) {
