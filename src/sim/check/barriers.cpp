@@ -71,7 +71,7 @@ void Barriers::release(const Workgroup& group) {
 void Barriers::report_skip(const InstructionInfo& barrier, const InstructionInfo& work, const std::string& who) {
     reporter_.report(Kind::barrier_divergence, barrier, 0, 1, [&] {
         return Sighting{.place = reporter_.place(barrier),
-                        .message = fmt::format("{} never reaches this barrier, and goes on working at {}", who,
+                        .message = fmt::format("{} never reaches this barrier, though it works at {}", who,
                                                reporter_.place(work).name),
                         .advice = advice};
     });

@@ -31,6 +31,12 @@ bool may_be_atomics(const InstructionInfo& load, const InstructionInfo& store) {
     return load.passes_caches && !load.instruction.has(stores) && !writer.has(loads) && !store.stays_in_l2 && fits;
 }
 
+/// So two such stores may be atomics too, if they write among flags.
+bool may_be_atomic_store(const InstructionInfo& store) {
+    const Instruction& writer = store.instruction;
+    return writer.has(stores) && !writer.has(loads) && !store.stays_in_l2 && writer.sources[source::data].count <= 2;
+}
+
 /// Each line may be split once for each use. Threads that split one at the same moment waste a few.
 std::uint64_t room_for_splits(const ShadowList& shadows) {
     std::uint64_t lines = 1024;
@@ -173,6 +179,9 @@ void GlobalRaces::access(const Wave& wave, const InstructionInfo& info, const Ac
     if (signals && info.instruction.result.present()) {
         ordering_.join(wave);
         ordering_.prepare_acquisition(&access, runs);
+        for (const Run& run : access.kind == AccessKind::load && info.passes_caches ? runs : std::span<const Run>()) {
+            run.shadow->last_atomic_load = dispatch_;
+        }
     }
     const std::optional<unsigned> site = info.polls ? std::nullopt : grid_.site_of(info);
     if (site) {
@@ -339,7 +348,9 @@ void GlobalRaces::check(const InstructionInfo& info, Shadow::Use use, const Piec
                                     .invalidation = is_cached && use == Shadow::read && !info.passes_caches};
         const auto verdict =
             rival.workgroup() != serial_ ? ordering_.judge(rival, own_.wave(), needs) : Ordering::Verdict{};
-        if (!verdict.is_ordered && !may_be_atomics(info, other) && !may_be_atomics(other, info)) {
+        const bool stores_flags =
+            piece.shadow->last_atomic_load >= dispatch_ && may_be_atomic_store(info) && may_be_atomic_store(other);
+        if (!verdict.is_ordered && !stores_flags && !may_be_atomics(info, other) && !may_be_atomics(other, info)) {
             report_race(info, use, piece, rival, other_use);
         }
         // The flag's own store has arrived, since it was read.

@@ -455,7 +455,9 @@ std::vector<Hazard> find_hazards(gpu::Arch arch, std::span<const Instruction* co
             for (std::size_t next = at + 1; next < steps.size(); ++next) {
                 const Step& second = steps[next];
                 const unsigned found = second.ready - first.issued - 1;
-                if (found >= needed) {
+                // A store that has been waited for has read its data.
+                if (found >= needed ||
+                    (rule.first_part == store_data && second.instruction->traits.waits_for(Counter::vm) == 0U)) {
                     break;
                 }
                 // The scalar ALU does wait for the vector ALU's results, which come in order.

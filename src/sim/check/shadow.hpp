@@ -50,6 +50,7 @@ public:
     std::atomic<bool> has_nan = false;
     std::atomic<bool> has_flags = false;                       ///< a workgroup has released through one of its bytes
     std::array<std::atomic<std::uint32_t>, 3> last_dispatch{}; ///< by use, counted from 1
+    std::atomic<std::uint32_t> last_atomic_load = 0;           ///< the same, for an atomic or volatile load
 
 private:
     std::uint64_t line_count_;

@@ -57,6 +57,8 @@ TEST(HazardRules, NeedWhatTheGuidesSay) {
         {"v_exp_f32 v0, v0\n buffer_gl0_inv", "v_add_f32 v1, v0, v0", {{gfx1100, 0}}},
         {"v_mov_b32_sdwa v0, v1 dst_sel:WORD_1", "v_add_f32 v1, v0, v0", {{gfx90a, 0}, {gfx942, 1}}},
         {"global_store_dwordx4 v[0:1], v[4:7], off", "v_mov_b32 v6, 0", {{gfx90a, 1}, {gfx942, 2}}},
+        {"global_store_dwordx4 v[0:1], v[4:7], off\n s_waitcnt vmcnt(0)", "v_mov_b32 v6, 0", {{gfx942, 0}}},
+        {"global_store_dwordx4 v[0:1], v[4:7], off\n s_waitcnt vmcnt(1)", "v_mov_b32 v6, 0", {{gfx942, 1}}},
         {"global_store_dwordx2 v[0:1], v[4:5], off", "v_mov_b32 v5, 0", {{gfx942, 0}}},
         {"s_mov_b32 m0, 0", "global_load_lds_dword v[0:1], off", {{gfx942, 1}}},
         {"s_setreg_b32 hwreg(HW_REG_MODE), s0", "s_getreg_b32 s1, hwreg(HW_REG_MODE)", {{gfx942, 2}}},
