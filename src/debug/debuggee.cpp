@@ -130,10 +130,14 @@ std::string Debuggee::read(const std::string& name) const {
     return session_.host->read_file(folder_ / name).value_or("");
 }
 
-std::optional<std::string> Debuggee::read_source(const Path& file) const {
-    const auto inside = pin_ ? path_below(file, workflow::repository_of(user_session_).directory()) : std::nullopt;
-    const Path own = inside && is_file(pin_->git().directory() / *inside) ? pin_->git().directory() / *inside : file;
-    return is_file(own) ? std::optional(read_file(own)) : std::nullopt;
+ReadSource Debuggee::source_reader() const {
+    const Path repository = pin_ ? workflow::repository_of(user_session_).directory() : Path();
+    const Path checkout = pin_ ? pin_->git().directory() : Path();
+    return [=](const Path& file) {
+        const auto inside = checkout.empty() ? std::nullopt : path_below(file, repository);
+        const Path own = inside && is_file(checkout / *inside) ? checkout / *inside : file;
+        return is_file(own) ? std::optional(read_file(own)) : std::nullopt;
+    };
 }
 
 Triple parse_triple(std::string_view text, std::string_view option) {

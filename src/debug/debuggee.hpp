@@ -1,6 +1,7 @@
 // A program that is run on the simulator again and again, with another question each time.
 #pragma once
 
+#include "debug/source_code.hpp"
 #include "report/debug.hpp"
 #include "report/element_type.hpp"
 #include "runner/run.hpp"
@@ -50,15 +51,15 @@ public:
     /// A file that the last answer left in `folder`.
     std::string read(const std::string& name) const;
     template <typename T>
-    std::vector<T> read_list() const {
-        const std::string bytes = read(list_file);
+    std::vector<T> read_list(const std::string& name = list_file) const {
+        const std::string bytes = read(name);
         std::vector<T> list(bytes.size() / sizeof(T));
         std::copy_n(bytes.data(), list.size() * sizeof(T), reinterpret_cast<char*>(list.data()));
         return list;
     }
 
-    /// A file that a reply names, as this build has it.
-    std::optional<std::string> read_source(const Path& file) const;
+    /// Reads a file that a reply names, as this build has it.
+    ReadSource source_reader() const;
 
     /// Makes every run the same where workgroups add to the same memory, and lets global memory be rewound.
     void use_one_thread() { environment[report::threads_variable] = "1"; }

@@ -1,7 +1,6 @@
 #include "debug/diff.hpp"
 
 #include "debug/output.hpp"
-#include "debug/parting.hpp"
 #include "debug/surveys.hpp"
 #include "debug/why.hpp"
 
@@ -12,23 +11,12 @@
 namespace ckit::debug {
 namespace {
 
-constexpr std::size_t most_suspects = 3;
 constexpr std::size_t most_writers = 16;
-
-struct Listed : Listing {
-    std::vector<Event> events;
-};
 
 /// One of the two builds.
 struct Side {
     Debuggee* debuggee;
     Output output;
-
-    Listed list(Task task, const Triple& workgroup, const Origin& origin = {}) const {
-        const Reply reply =
-            debuggee->ask({.task = task, .launch = output.launch().number, .workgroup = workgroup, .origin = origin});
-        return {reply.required_answer().get<Listing>(), debuggee->read_list<Event>()};
-    }
 
     std::string inputs_of(std::uint64_t element) const {
         const auto owner = output.owner(element);
@@ -72,44 +60,11 @@ Chosen choose_element(const Output& good, const Output& bad) {
     return chosen;
 }
 
-std::string place_text(unsigned buffer, std::uint64_t byte) {
-    return buffer == 0 ? fmt::format("LDS byte {}", byte) : fmt::format("buffer {}, byte {}", buffer, byte);
-}
-
-Json value_in(const Event& event, unsigned offset, ElementType type) {
-    const ElementType fitting = report::bits_of(type) <= 8 * event.bytes ? type
-                                : event.bytes == 2                       ? ElementType::u16
-                                : event.bytes == 4                       ? ElementType::i32
-                                                                         : ElementType::u8;
-    return report::element_json(fitting,
-                                report::element_bits(fitting, event.value(),
-                                                     std::min(8 * offset, 8U * event.bytes - report::bits_of(fitting)) /
-                                                         report::bits_of(fitting)));
-}
-
 void set_thread(FirstDifference& first, const Launch& launch, unsigned thread) {
     const auto [x, y, z] = launch.workgroup_size;
     first.thread = {thread % x, thread / x % y, thread / x / y};
     first.wave = thread / launch.wave_size;
     first.lane = thread % launch.wave_size;
-}
-
-std::string deed_of(const Event& event) {
-    switch (event.action) {
-    case Action::load:
-    case Action::lds_load:
-        return "loads " + place_text(event.buffer, event.byte);
-    case Action::out_of_range:
-        return "loads from out of range";
-    case Action::condition:
-        return event.data[0] != 0 ? "finds a condition true" : "finds a condition false";
-    default:
-        if (event.bytes == 0) {
-            return "computes the address of " + place_text(event.buffer, event.byte);
-        }
-        return (event.action == Action::argument ? "is passed " : "computes ") +
-               report::value_text(value_in(event, 0, event.type));
-    }
 }
 
 Origin origin_of(const Event& event, unsigned offset, Parting::Kind kind) {
@@ -124,7 +79,11 @@ Origin origin_of(const Event& event, unsigned offset, Parting::Kind kind) {
 
 class Comparison {
 public:
-    Comparison(const Side& good, const Side& bad, Diff& result) : good_(&good), bad_(&bad), result_(&result) {}
+    Comparison(const Side& good, const Side& bad, Diff& result)
+        : good_(&good), bad_(&bad), result_(&result),
+          edits_(good.debuggee->source_reader(), bad.debuggee->source_reader()) {
+        edits_.add(good.output.sites, bad.output.sites);
+    }
 
     /// The last stores of the element, which is all that can be compared of builds with other tiles.
     void describe_element(std::uint64_t element) {
@@ -152,10 +111,10 @@ public:
 
     /// Whether its data part.
     bool look_inside(const Triple& workgroup, LastBits last_bits) {
-        const Listed good = good_->list(Task::events, workgroup);
-        const Listed bad = bad_->list(Task::events, workgroup);
-        const unsigned wave_size = bad_->output.launch().wave_size;
-        auto parting = find_parting(good.events, bad.events, wave_size, last_bits);
+        Replay good(*good_->debuggee, good_->output.launch(), workgroup);
+        Replay bad(*bad_->debuggee, bad_->output.launch(), workgroup);
+        const unsigned wave_size = bad.wave_size;
+        auto parting = find_parting(good.moved.events, bad.moved.events, wave_size, last_bits);
         if (!parting) {
             return false;
         }
@@ -167,31 +126,36 @@ public:
             parting->bad->thread = parting->good->thread;
         }
         type_ = bad_->output.elements.type;
+        Listed good_slice;
+        Listed bad_slice;
         if (has_both) {
-            add_suspects(
-                good_->list(Task::slice, workgroup, origin_of(*parting->good, parting->good_offset, parting->kind)),
-                bad_->list(Task::slice, workgroup, origin_of(*parting->bad, parting->bad_offset, parting->kind)),
-                parting->bad->buffer);
+            good_slice = good.slice(origin_of(*parting->good, parting->good_offset, parting->kind));
+            bad_slice = bad.slice(origin_of(*parting->bad, parting->bad_offset, parting->kind));
+            learn_type(bad_slice, parting->bad->buffer);
         }
-        describe(*parting, good, bad);
+        edits_.add(good.moved.sites, bad.moved.sites);
+        Suspicion suspicion = find_suspects(good, bad, edits_, *parting, good_slice, bad_slice);
+        result_->symptom = suspicion.symptom;
+        result_->suspects = std::move(suspicion.suspects);
+        involved_ = std::move(suspicion.involved);
+        describe(*parting, good.moved, bad.moved);
         return true;
     }
 
     void add_changed_lines() {
-        std::vector<SourceLine> named;
+        std::vector<SourceLine> named = involved_;
         const auto add = [&](const Site& site) {
             named.push_back(site.source());
             named.insert(named.end(), site.callers.begin(), site.callers.end());
         };
         add(*result_->first);
         std::ranges::for_each(result_->suspects, add);
-        good_sites_.insert(good_sites_.end(), good_->output.sites.begin(), good_->output.sites.end());
-        result_->changed_lines = changed_lines_near(*good_->debuggee, *bad_->debuggee, named, good_sites_);
+        result_->changed_lines = edits_.nearest_to(named);
     }
 
 private:
-    /// Also learns the type of the data at the parting, which is in `buffer`, or else in LDS or an operand.
-    void add_suspects(const Listed& good, const Listed& bad, unsigned buffer) {
+    /// Of the data at the parting, which is in `buffer`, or else in LDS or an operand.
+    void learn_type(const Listed& bad, unsigned buffer) {
         const auto& declared = bad_->output.launch().declared_types;
         const auto load = std::ranges::find_if(
             bad.events, [](const Event& event) { return event.action == Action::load && !event.is_control; });
@@ -203,26 +167,9 @@ private:
         } else if (buffer == 0 && !bad.type.empty() && !(bad.type == "f32" && type_ == ElementType::bf16)) {
             type_ = report::parse_element_type(bad.type, "");
         }
-        good_sites_ = good.sites;
         for (const Event& event : bad.events) {
             if (const Site& site = bad.sites.at(event.site); site.line != 0 && (!event.is_control || !maker_)) {
                 maker_ = site;
-            }
-        }
-        for (const auto& [event, other, is_last_load] : find_suspects(good.events, bad.events)) {
-            const Site& site = bad.sites.at(event.site);
-            const auto is_here = [&](const Suspect& known) {
-                return known.source() == site.source() && known.callers == site.callers;
-            };
-            if (site.line != 0 && result_->suspects.size() < most_suspects &&
-                std::ranges::none_of(result_->suspects, is_here)) {
-                std::string message = is_last_load ? "makes fewer loads" : deed_of(event);
-                if (other) {
-                    const SourceLine line = good.sites.at(other->site).source();
-                    message += fmt::format("; the good build {}{} at {}", is_last_load ? "also " : "", deed_of(*other),
-                                           to_text(line));
-                }
-                result_->suspects.push_back({site, message});
             }
         }
     }
@@ -269,8 +216,9 @@ private:
     const Side* good_;
     const Side* bad_;
     Diff* result_;
+    Edits edits_;
     ElementType type_{};
-    std::vector<Site> good_sites_;
+    std::vector<SourceLine> involved_;
     std::optional<Site> maker_; ///< the last instruction with a line that the parting's data went through
 };
 
@@ -345,27 +293,32 @@ Diff diff(Debuggee& good_build, Debuggee& bad_build, const std::string& type) {
 
 CKIT_DEFINE_TO_JSON(FirstDifference, file, line, callers, instruction, kernel, launch, workgroup, thread, wave, lane,
                     action, place, good, bad, message, good_line)
-CKIT_DEFINE_TO_JSON(Suspect, file, line, callers, instruction, message)
+CKIT_DEFINE_TO_JSON(Suspect, file, line, callers, instruction, message, text)
 CKIT_DEFINE_TO_JSON(ChangedLine, file, line, text)
-CKIT_DEFINE_TO_JSON(Diff, first, suspects, changed_lines, same, summary, buffer, element_byte, good_inputs, bad_inputs,
-                    notices)
+CKIT_DEFINE_TO_JSON(Diff, first, symptom, suspects, changed_lines, same, summary, buffer, element_byte, good_inputs,
+                    bad_inputs, notices)
 
 std::string to_text(const Diff& diff) {
     std::string text;
     if (const auto& first = diff.first) {
-        text = fmt::format(
-            "{}: the data first part here\n  launch {}: {}, workgroup {}, thread {} (wave {} lane {})\n  {}\n",
-            with_callers(*first), first->launch, first->kernel, to_text(first->workgroup), to_text(first->thread),
-            first->wave, first->lane, first->message);
-        text += diff.changed_lines.empty() ? "" : "\nthe nearest lines that the good build's source lacks\n";
+        text += diff.changed_lines.empty() ? "" : "the nearest edits\n";
         for (const ChangedLine& line : diff.changed_lines) {
             text += fmt::format("  {}: {}\n", to_text(line), line.text);
         }
-        text += diff.suspects.empty() ? "" : "\non the way there, the bad build differs at\n";
-        for (const Suspect& suspect : diff.suspects) {
-            text += fmt::format("  {}: {}\n", with_callers(suspect), suspect.message);
+        text += diff.changed_lines.empty() ? "" : "\n";
+        if (!diff.suspects.empty()) {
+            text += diff.symptom.empty() ? "" : diff.symptom + '\n';
+            text += "the likeliest lines\n";
+            for (const Suspect& suspect : diff.suspects) {
+                text += fmt::format("  {}: {}\n", to_text(suspect.source()), suspect.message);
+                text += suspect.text.empty() ? "" : fmt::format("      {}\n", suspect.text);
+            }
+            text += '\n';
         }
-        text += '\n';
+        text += fmt::format(
+            "{}: the data first part here\n  launch {}: {}, workgroup {}, thread {} (wave {} lane {})\n  {}\n\n",
+            with_callers(*first), first->launch, first->kernel, to_text(first->workgroup), to_text(first->thread),
+            first->wave, first->lane, first->message);
     }
     text += diff.summary + '\n';
     if (diff.first && diff.good_inputs == diff.bad_inputs) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "debug/changed_lines.hpp"
+#include "debug/suspects.hpp"
 
 namespace ckit::debug {
 
@@ -20,13 +21,9 @@ struct FirstDifference : Site {
     SourceLine good_line;
 };
 
-/// A line on the way to the first difference that does something else in the bad build.
-struct Suspect : Site {
-    std::string message;
-};
-
 struct Diff {
     std::optional<FirstDifference> first;
+    std::string symptom;
     std::vector<Suspect> suspects;
     std::vector<ChangedLine> changed_lines;
     bool same = false; ///< every buffer ends the same

@@ -11,10 +11,6 @@ bool is_store(const Event& event) {
     return event.action == Action::store || event.action == Action::lds_store || event.action == Action::atomic;
 }
 
-bool is_load(const Event& event) {
-    return event.action == Action::load || event.action == Action::lds_load || event.action == Action::out_of_range;
-}
-
 std::uint64_t place_of(const Event& event, unsigned offset) {
     return std::uint64_t{event.buffer} << 40 | (event.byte + offset);
 }
@@ -119,10 +115,11 @@ std::optional<Parting> first_missing_store(const Stores& good, const Stores& bad
         }
         // Another execution of the good instruction that does have a counterpart shows the bad build's instruction.
         Parting parting{Parting::Kind::missing, *event};
-        std::uint64_t nearest = ~std::uint64_t{0};
+        std::pair nearest(true, ~std::uint64_t{0}); // the thread's own come first
         for (const Event* sibling : good.all) {
-            const std::uint64_t distance =
-                std::max(sibling->position, event->position) - std::min(sibling->position, event->position);
+            const std::pair distance(sibling->thread != event->thread,
+                                     std::max(sibling->position, event->position) -
+                                         std::min(sibling->position, event->position));
             const Event* other =
                 sibling->site == event->site && distance < nearest ? counterpart(good, bad, *sibling, 0) : nullptr;
             if (other != nullptr && other != sibling) {
@@ -190,25 +187,6 @@ std::vector<std::uint64_t> lds_reads(std::span<const Event> events) {
     return digests;
 }
 
-/// What makes two events of slices the same: a load's place, a pointer's target, a condition with its outcome, or a
-/// value.
-std::tuple<int, std::uint64_t, std::string_view> identity(const Event& event) {
-    if (is_load(event) || event.bytes == 0) {
-        return {event.action == Action::out_of_range ? 1 : is_load(event) ? 2 : 3, place_of(event, 0), ""};
-    }
-    return {event.action == Action::condition ? 4 : 0, event.action == Action::condition ? event.byte : 0,
-            event.value()};
-}
-
-std::vector<Event> only_in(std::span<const Event> events, std::span<const Event> others) {
-    std::set<std::tuple<int, std::uint64_t, std::string_view>> known;
-    std::ranges::transform(others, std::inserter(known, known.end()), identity);
-    std::vector<Event> found;
-    std::ranges::copy_if(events, std::back_inserter(found),
-                         [&](const Event& event) { return !is_store(event) && !known.contains(identity(event)); });
-    return found;
-}
-
 } // namespace
 
 std::optional<Parting> find_parting(std::span<const Event> good, std::span<const Event> bad, unsigned wave_size,
@@ -230,48 +208,6 @@ std::optional<Parting> find_parting(std::span<const Event> good, std::span<const
     const bool is_earlier =
         missing && first && first->kind == Parting::Kind::value && missing->good->position < first->good->position;
     return !first || is_earlier ? missing : first;
-}
-
-std::vector<SuspectEvent> find_suspects(std::span<const Event> good, std::span<const Event> bad) {
-    const std::vector<Event> foreign = only_in(bad, good);
-    const std::vector<Event> lacking = only_in(good, bad);
-    const auto loads_data = [](const Event& event) { return is_load(event) && !event.is_control; };
-    const auto computes_data = [](const Event& event) { return !is_load(event) && !event.is_control; };
-    const auto controls = [](const Event& event) { return event.is_control; };
-    const auto decides = [](const Event& event) { return event.action == Action::condition; };
-
-    std::vector<SuspectEvent> suspects;
-    const auto add = [&](const auto& is_kind, std::size_t most) {
-        const auto other = std::ranges::find_if(lacking, is_kind);
-        std::set<std::uint32_t> sites;
-        for (const Event& event : foreign) {
-            if (sites.size() < most && is_kind(event) && sites.insert(event.site).second) {
-                const bool is_comparable =
-                    sites.size() == 1 && other != lacking.end() && decides(event) == decides(*other);
-                suspects.push_back({event, is_comparable ? std::optional(*other) : std::nullopt});
-            }
-        }
-    };
-    // The same loads make addresses innocent, however differently they were computed.
-    const bool has_data = !std::ranges::all_of(bad, controls);
-    if (std::ranges::any_of(foreign, loads_data) || !has_data) {
-        add(controls, 1);
-        add(loads_data, 1);
-        add(controls, 8);
-    } else if (const auto skipped = std::ranges::find_if(lacking, loads_data); skipped != lacking.end()) {
-        add(decides, 1);
-        const auto last = std::find_if(bad.rbegin(), bad.rend(), [&](const Event& event) {
-            return loads_data(event) && event.buffer == skipped->buffer;
-        });
-        if (last != bad.rend()) {
-            suspects.push_back({*last, *skipped, true});
-        }
-    } else {
-        add(computes_data, 1);
-        add(decides, 1);
-    }
-    add(computes_data, 8);
-    return suspects;
 }
 
 } // namespace ckit::debug

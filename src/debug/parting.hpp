@@ -31,13 +31,4 @@ enum class LastBits { compared, ignored };
 std::optional<Parting> find_parting(std::span<const Event> good, std::span<const Event> bad, unsigned wave_size,
                                     LastBits last_bits);
 
-struct SuspectEvent {
-    Event bad;
-    std::optional<Event> good;
-    bool is_last_load = false; ///< `bad` is right, and `good` is a further load that the bad build does not make
-};
-
-/// Of two lists of Task::slice, the events of the bad one that show where the difference comes from, likeliest first.
-std::vector<SuspectEvent> find_suspects(std::span<const Event> good, std::span<const Event> bad);
-
 } // namespace ckit::debug

@@ -146,6 +146,16 @@ std::string stage_text(const Stage& stage, bool follows_address) {
     return text + aligned(rows, "llr", "  ") + fmt::format("\nmade of: {}\n", stage.summary);
 }
 
+std::vector<WindowStatement> window_of(const Debuggee& debuggee, const Stage& stage) {
+    Sources sources(debuggee.source_reader());
+    for (const PathStep& step : stage.steps) {
+        sources.add(step);
+    }
+    auto history = window_history(sources, stage.steps.at(0), stage.steps[0].action.starts_with("lds"));
+    std::erase_if(history, [](const WindowStatement& statement) { return statement.depth > 1; });
+    return history;
+}
+
 } // namespace
 
 Stage explain(Debuggee& debuggee, Question question) {
@@ -194,6 +204,9 @@ Why why(const Session& session, const Subject& subject, const WhyRequest& reques
         question.workgroup = writer->writer;
         const Stage& stage = result.stages.emplace_back(explain(debuggee, question));
         add_notices(result, reply, *writer);
+        if (result.follows_address) {
+            result.window = window_of(debuggee, stage);
+        }
         const Input* input = result.follows_address ? nullptr : made_earlier(reply, stage);
         if (input == nullptr) {
             break;
@@ -219,6 +232,13 @@ void to_json(Json& json, const Why& why) {
     };
     json = without_steps(why.stages.empty() ? Stage{} : why.stages[0]);
     json.update({{"steps", Json::array()}, {"earlier", Json::array()}, {"notices", why.notices}});
+    json["window"] = Json::array();
+    for (const WindowStatement& statement : why.window) {
+        json["window"].push_back({{"file", statement.file},
+                                  {"line", statement.line},
+                                  {"part", to_string(statement.part)},
+                                  {"text", statement.text}});
+    }
     for (const Stage& stage : why.stages) {
         std::ranges::copy(stage.steps, std::back_inserter(json["steps"]));
         if (&stage != why.stages.data()) {
@@ -232,7 +252,12 @@ std::string to_text(const Why& why) {
     for (const Stage& stage : why.stages) {
         stages.push_back(stage_text(stage, why.follows_address));
     }
-    return join(stages, "\nof those, an earlier launch made ") + each_line(why.notices, "note: ");
+    std::vector<Strings> rows;
+    for (const WindowStatement& statement : why.window) {
+        rows.push_back({to_text(statement), std::string(to_string(statement.part)), statement.text});
+    }
+    const std::string window = rows.empty() ? "" : "\nby the source, its window comes from\n" + aligned(rows, "", "  ");
+    return join(stages, "\nof those, an earlier launch made ") + window + each_line(why.notices, "note: ");
 }
 
 } // namespace ckit::debug

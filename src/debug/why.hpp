@@ -2,6 +2,7 @@
 #pragma once
 
 #include "debug/debuggee.hpp"
+#include "debug/window_history.hpp"
 
 namespace ckit::debug {
 
@@ -26,6 +27,7 @@ struct Stage : Explanation {
 struct Why {
     std::vector<Stage> stages; ///< each but the first is about an input of the one before
     bool follows_address = false;
+    std::vector<WindowStatement> window; ///< of the access whose address is followed
     Strings notices;
 };
 

@@ -246,9 +246,10 @@ struct Event {
     std::uint32_t buffer = 0;
     std::uint16_t thread = 0;
     Action action = Action::compute;
-    std::uint8_t bytes = 0;  ///< of `data`
-    bool is_control = false; ///< in a slice: it serves an address or a condition, and is not the data itself
-    ElementType type{};      ///< in a slice
+    std::uint8_t bytes = 0;    ///< of `data`
+    bool is_control = false;   ///< in a slice: it serves an address or a condition, and is not the data itself
+    bool is_of_branch = false; ///< in a slice: it serves one of the thread's branches, which may not matter
+    ElementType type{};        ///< in a slice; of a condition, that of what it compares
     std::array<char, 32> data{};
 
     std::string_view value() const { return {data.data(), bytes}; }

@@ -10,11 +10,12 @@ from conftest import FIXTURES, ROOT
 from helpers import edit
 
 KERNELS = FIXTURES / "debug" / "kernels.hip"
+WINDOWS = FIXTURES / "debug" / "windows.hip"
 SIZE = 64
 
 
-def line(mark):
-    [number] = [n for n, text in enumerate(KERNELS.read_text().splitlines(), 1) if text.endswith(f"// {mark}")]
+def line(mark, source=KERNELS):
+    [number] = [n for n, text in enumerate(source.read_text().splitlines(), 1) if text.endswith(f"// {mark}")]
     return number
 
 
@@ -117,6 +118,34 @@ def test_diff_names_where_the_data_part_and_the_fault(debug, case, first, workgr
     assert (result["first"]["line"], result["first"]["workgroup"]) == (line(first), workgroup)
     assert words in result["first"]["message"]
     assert line(case) in [each["line"] for each in [result["first"], *result["suspects"]][:3]]
+
+
+@pytest.mark.parametrize(("case", "bad", "fault"), [("sums", 1, "sums"), ("gemm", 2, "loop")])
+def test_diff_names_a_wrong_shuffle_and_a_short_loop(debug, case, bad, fault):
+    result = debug("diff", case, "--bad-define", f"BAD={bad}", status=1)
+    assert line(fault) in [each["line"] for each in result["suspects"][:2]]
+
+
+@pytest.mark.parametrize(
+    ("fault", "symptom"),
+    [
+        (1, "off by different amounts"),
+        (2, "32 bytes later, even in the wave's first access"),
+        (3, "32 bytes later, though the wave's first accesses there are right"),
+        (4, "128 bytes later"),
+    ],
+)
+def test_diff_names_the_statement_that_made_a_wrong_window(ckit, fault, symptom):
+    result = ckit.json("debug", "diff", WINDOWS, "--bad-define", f"BAD={fault}", status=1)
+    assert symptom in result["symptom"]
+    assert line(f"fault {fault}", WINDOWS) in [each["line"] for each in result["suspects"][:2]]
+
+
+def test_why_lists_the_statements_of_an_addresss_window(ckit):
+    load = f"windows.hip:{line('second load', WINDOWS)}"
+    result = ckit.json("debug", "why", WINDOWS, "--buffer", 2, "--byte", 0, "--address", "--line", load)
+    parts = {each["line"]: each["part"] for each in result["window"]}
+    assert [parts.get(line(f"fault {fault}", WINDOWS)) for fault in (1, 2, 3, 4)] == ["view", "origin", "move", None]
 
 
 def test_diff_gives_both_values(debug):

@@ -205,6 +205,9 @@ private:
                    as_text(question_.task == Task::events
                                ? list_events(recording, buffers_)
                                : list_slice(recording, buffers_, question_.origin, listing.type)));
+        if (question_.task == Task::events) {
+            write_file(Path(question_.folder) / data_file, as_text(list_accesses(recording, buffers_)));
+        }
         listing.sites = recording.sites().all();
         return listing;
     }

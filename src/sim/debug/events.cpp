@@ -48,15 +48,40 @@ void add_stores(Recording& recording, const Buffers& buffers, const Step& step, 
     });
 }
 
+RegisterBits lane_bit(unsigned mask, unsigned lane) {
+    return {Operand::Kind::scalar, mask + lane / 32, {1U << lane % 32}};
+}
+
+/// Goes back through the whole recording, and wants what each branch of the thread tests.
+void follow_branches(Slice& slice, Recording& recording, unsigned thread) {
+    const unsigned wave = thread / recording.wave_size();
+    const unsigned lane = thread % recording.wave_size();
+    recording.seek(recording.size());
+    for (std::size_t position = recording.size(); position-- > 0;) {
+        const Step& step = recording.step(position);
+        const Instruction& instruction = *step.instruction;
+        if (step.wave == wave && instruction.category == Category::branch) {
+            slice.run(position);
+            for (const Operand& read : registers_read(instruction)) {
+                if (read.value == sreg::scc || read.value == sreg::vcc || read.value == sreg::exec) {
+                    slice.want(wave, lane_bit(read.value, read.value == sreg::scc ? 0 : lane), {.is_control = true});
+                }
+            }
+        }
+    }
+    slice.run();
+}
+
 void want_origin(Slice& slice, Recording& recording, const Buffers& buffers, const Origin& origin) {
     const unsigned lane = origin.thread % recording.wave_size();
     recording.seek(origin.position + (origin.part == Origin::Part::stored_data ? 1 : 0));
     const Step& step = recording.step(origin.position);
     if (origin.part == Origin::Part::address) {
         slice.want_address(step, lane, {.is_control = true});
-        RegisterBits is_active{Operand::Kind::scalar, sreg::exec + lane / 32};
-        is_active.bits[0] = 1U << lane % 32;
-        slice.want(step.wave, is_active, {.is_control = true});
+        slice.want(step.wave, lane_bit(sreg::exec, lane), {.is_control = true});
+        if (const Operand& base = step.instruction->sources[source::base]; base.count == 4) {
+            slice.want(step.wave, {base.kind, base.value + 2U, {~0U}}, {.is_control = true}); // the descriptor's size
+        }
     } else if (origin.part == Origin::Part::stored_data) {
         const LiveBuffer* buffer = buffers.numbered(origin.buffer);
         const std::uint64_t address = (buffer != nullptr ? buffer->address : 0) + origin.byte;
@@ -102,9 +127,53 @@ std::vector<Event> list_events(Recording& recording, const Buffers& buffers) {
     return events;
 }
 
+std::vector<WaveAccess> list_accesses(Recording& recording, const Buffers& buffers) {
+    std::vector<WaveAccess> accesses;
+    for (std::size_t position = 0; position < recording.size(); ++position) {
+        recording.seek(position);
+        const Step& step = recording.step(position);
+        const Operand& base = step.instruction->sources[source::base];
+        for (const KeptAccess& access : step.accesses) {
+            WaveAccess listed{
+                .position = position, .wave = step.wave, .bytes = access.bytes, .is_store = access.writes()};
+            const LiveBuffer* buffer = nullptr;
+            if (access.space == Space::global && base.count == 4) {
+                const auto word = [&](unsigned offset) {
+                    return lane_bits(recording.wave(step.wave), base, offset, 0);
+                };
+                const std::uint64_t start = std::uint64_t{word(1) & 0xffff} << 32 | word(0);
+                buffer = buffers.holding(start);
+                listed.has_descriptor = buffer != nullptr;
+                listed.base = buffer != nullptr ? start - buffer->address : 0;
+                listed.size = word(2);
+            }
+            if (access.space == Space::global && buffer == nullptr && access.lanes != 0) {
+                buffer = buffers.holding(access.at[std::countr_zero(access.lanes)]);
+            }
+            if (buffer == nullptr && access.space != Space::lds) {
+                continue;
+            }
+            listed.site = recording.sites().number(*step.instruction);
+            listed.buffer = buffer != nullptr ? buffer->number : 0;
+            listed.places.fill(WaveAccess::inactive);
+            for_each_lane(access.suppressed | access.invalid,
+                          [&](unsigned lane) { listed.places[lane] = WaveAccess::out_of_range; });
+            for_each_lane(access.lanes, [&](unsigned lane) {
+                listed.places[lane] = access.at[lane] - (buffer != nullptr ? buffer->address : 0);
+            });
+            accesses.push_back(listed);
+        }
+    }
+    return accesses;
+}
+
 std::vector<Event> list_slice(Recording& recording, const Buffers& buffers, const Origin& origin, std::string& type) {
     std::vector<Event> events;
-    Slice slice(recording, Slice::Reach::nearest_loads, [&](const Link& link) {
+    bool is_of_branch = false;
+    const auto visit = [&](const Link& link) {
+        if (is_of_branch && !link.use.is_control) {
+            return true;
+        }
         if (type.empty() && !link.use.is_control && link.operands->result_type) {
             type = report::to_string(link.type);
         }
@@ -112,12 +181,14 @@ std::vector<Event> list_slice(Recording& recording, const Buffers& buffers, cons
         Event& event =
             events.emplace_back(event_of(recording, recording.step(link.position), link.lane, link.action, bytes));
         event.is_control = link.use.is_control;
+        event.is_of_branch = is_of_branch;
         event.type = link.type;
         std::memcpy(event.data.data(), &link.bits, bytes);
         const auto low = static_cast<std::uint32_t>(link.bits);
         const LiveBuffer* target = link.use.is_control ? buffers.holding_low_half(low) : nullptr;
         if (link.action == Action::condition) {
             event.byte = std::hash<std::string>()(link.comparison);
+            event.type = link.operands->reads.empty() ? link.type : link.operands->reads[0].type.value_or(link.type);
         } else if (target != nullptr && !link.space) {
             event.bytes = 0;
             event.buffer = target->number;
@@ -126,16 +197,21 @@ std::vector<Event> list_slice(Recording& recording, const Buffers& buffers, cons
             set_place(event, buffers, *link.space, link.address);
         }
         return true;
-    });
+    };
     if (origin.part == Origin::Part::operand_a || origin.part == Origin::Part::operand_b) {
         const Operands operands(*recording.step(origin.position).instruction, recording.dispatch().arch);
         const gpu::MatrixType operand =
             origin.part == Origin::Part::operand_a ? operands.matrix->a : operands.matrix->b;
         type = report::to_string(element_type_of(operand, recording.dispatch().arch));
     }
+    Slice slice(recording, Slice::Reach::nearest_loads, visit);
     want_origin(slice, recording, buffers, origin);
     slice.run();
+    is_of_branch = true;
+    Slice branches(recording, Slice::Reach::nearest_loads, visit);
+    follow_branches(branches, recording, origin.thread);
     std::ranges::reverse(events);
+    std::ranges::stable_sort(events, {}, &Event::position);
     return events;
 }
 

@@ -1,6 +1,7 @@
 // The lists by which `debug diff` compares one workgroup of two builds.
 #pragma once
 
+#include "report/wave_access.hpp"
 #include "sim/debug/recording.hpp"
 
 namespace ckit::sim::debug {
@@ -9,8 +10,10 @@ namespace ckit::sim::debug {
 /// one Action::lds_load for each thread, whose `byte` is a digest of all that it read from LDS.
 std::vector<Event> list_events(Recording& recording, const Buffers& buffers);
 
-/// Of Task::slice. The low half of a pointer is given as its buffer and byte, with no data, and a condition's `byte`
-/// is a digest of what it compares.
+std::vector<WaveAccess> list_accesses(Recording& recording, const Buffers& buffers);
+
+/// Of Task::slice, with the conditions of all the thread's branches. The low half of a pointer is given as its buffer
+/// and byte, with no data, and a condition's `byte` is a digest of what it compares.
 std::vector<Event> list_slice(Recording& recording, const Buffers& buffers, const Origin& origin, std::string& type);
 
 } // namespace ckit::sim::debug

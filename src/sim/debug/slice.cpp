@@ -157,7 +157,7 @@ void Slice::undo_comparison(const Step& step, const Operands& operands, const st
                     compared.push_back(report::value_text(report::element_json(shown, bits)));
                 }
                 if (reach_ == Reach::nearest_loads) {
-                    want_lane(step.wave, operand, lane, {.type = type, .is_control = true});
+                    want_lane(step.wave, operand, lane, {.type = type, .is_control = !report::is_float(shown)});
                 }
             }
             emit(step, {.lane = lane,
@@ -303,8 +303,8 @@ void Slice::undo_computation(const Step& step, const Operands& operands, const s
     }
 }
 
-void Slice::run() {
-    while (goes_on_ && recording_->position() > 0) {
+void Slice::run(std::size_t until) {
+    while (goes_on_ && recording_->position() > until) {
         const Step& step = recording_->step(recording_->position() - 1);
         const Instruction& instruction = *step.instruction;
         const Operands& operands = operands_of(instruction);

@@ -38,7 +38,8 @@ class Slice {
 public:
     enum class Reach {
         inputs,        ///< the data alone, through LDS to global memory
-        nearest_loads, ///< with addresses and conditions, and not through LDS
+        nearest_loads, ///< with conditions and what they are made of, which is data if they compare floats; not through
+                       ///< LDS
     };
 
     /// The slice ends where `visit` returns false.
@@ -50,7 +51,8 @@ public:
     /// Of the step at the recording's position.
     void want_address(const Step& step, unsigned lane, const Use& use);
 
-    void run();
+    /// Goes back to this position.
+    void run(std::size_t until = 0);
 
     /// After `run`: the bytes of global memory that were loaded and not stored before, and what else was used.
     const std::unordered_map<std::uint64_t, Use>& inputs() const { return global_; }

@@ -97,7 +97,7 @@ void Slice::loaded(const Step& step, const KeptAccess& access, Link link, unsign
     if (access.space != Space::scratch) {
         emit(step, link);
     }
-    if (reach_ == Reach::nearest_loads) {
+    if (reach_ == Reach::nearest_loads && link.use.is_control) {
         want_address(step, link.lane, {.is_control = true});
     }
     const bool goes_through = reach_ == Reach::inputs || access.space == Space::scratch;
