@@ -204,6 +204,10 @@ def test_a_failed_run_is_told_of_loads_that_the_range_check_zeroed(ckit, scenari
     assert "gave zeros" not in ckit("check", KERNELS / "large.hip", "--", scenario).stdout
 
 
+def test_an_offset_of_all_ones_is_a_mask_and_not_a_wrapped_one(ckit):
+    assert "gave zeros" not in ckit("check", KERNELS / "large.hip", "--", "masked", "fails", status=1).stdout
+
+
 @pytest.mark.parametrize(("scenario", "most"), [("sparse", 32), ("each_page", 64)])
 def test_shadow_memory_follows_what_is_touched(ckit, scenario, most):
     output = ckit.json("check", KERNELS / "large.hip", "--", scenario)["output"]

@@ -46,11 +46,16 @@ void Barriers::access(const Wave& wave, const InstructionInfo& info, const Acces
 void Barriers::release(const Workgroup& group) {
     const unsigned first = std::ranges::find(group.waves, Wave::State::at_barrier, &Wave::state)->number;
     const InstructionInfo& barrier = *waves_[first].barrier;
+    const InstructionInfo* const common_work = waves_[first].work;
     for (const Wave& wave : group.waves) {
         WaveState& state = waves_[wave.number];
         const InstructionInfo* work = std::exchange(state.work, nullptr);
         if (wave.state == Wave::State::ended) {
-            if (work != nullptr) {
+            if (work != nullptr && common_work != nullptr && work->address() <= common_work->address() &&
+                work->address() < barrier.address()) {
+                state.skipped = &barrier;
+                state.last_work = work;
+            } else if (work != nullptr) {
                 report_skip(barrier, *work, fmt::format("wave {}", wave.number));
             }
         } else if (state.barrier != &barrier) {
@@ -66,6 +71,10 @@ void Barriers::release(const Workgroup& group) {
             }
         }
     }
+}
+
+void Barriers::report_departure(unsigned wave) {
+    report_skip(*waves_[wave].skipped, *waves_[wave].last_work, fmt::format("wave {}", wave));
 }
 
 void Barriers::report_skip(const InstructionInfo& barrier, const InstructionInfo& work, const std::string& who) {

@@ -33,9 +33,9 @@ std::string barrier_advice(const Place& first, const Place& second) {
 
 } // namespace
 
-LdsRaces::LdsRaces(Reporter& reporter, const Workgroup& group, std::span<const Waits> waits)
-    : reporter_(reporter), group_(group), waits_(waits), cells_((group.lds.size() >> cell_shift_) + 1),
-      known_(group.waves.size()) {}
+LdsRaces::LdsRaces(Reporter& reporter, const Workgroup& group, std::span<const Waits> waits, Barriers& barriers)
+    : reporter_(reporter), group_(group), waits_(waits), barriers_(barriers),
+      cells_((group.lds.size() >> cell_shift_) + 1), known_(group.waves.size()) {}
 
 LdsRaces::Stamp LdsRaces::add_event(const Event& event) {
     if (events_.size() == most_events || stamp_at(events_.size()) >= last_stamp) {
@@ -87,7 +87,7 @@ void LdsRaces::access(const Wave& wave, const InstructionInfo& info, const Acces
 
 void LdsRaces::read(const Access& access, Stamp stamp) {
     const unsigned count = access.bytes >> cell_shift_;
-    const Stamp unsettled = has_atomics_ ? 0 : first_;
+    const Stamp unsettled = has_atomics_ || has_departures_ ? 0 : first_;
     for_each_lane(access.lanes, [&](unsigned lane) {
         Cell* const first = &cells_[(*access.addresses)[lane] >> cell_shift_];
         for (Cell* cell = first; cell != first + count; ++cell) {
@@ -109,6 +109,9 @@ void LdsRaces::check_read(std::uint32_t at, Stamp stamp) {
                 report_race(at, earlier, stamp);
             }
         }
+    }
+    if (const Stamp from = departed_[wave_of(cell.write)]; from != 0 && cell.write >= from && cell.equal_writers == 0) {
+        barriers_.report_departure(wave_of(cell.write));
     }
     if (cell.write < first_ || (cell.equal_writers >> wave & 1) != 0) {
         return;
@@ -179,6 +182,12 @@ void LdsRaces::barrier() {
     for (Event& event : events_) {
         event.settled = !event.writes || waits_[event.wave].is_done(event.ticket) ||
                         group_.waves[event.wave].state == Wave::State::ended;
+    }
+    for (unsigned wave = 0; wave < group_.waves.size(); ++wave) {
+        if (departed_[wave] == 0 && barriers_.left_early(wave)) {
+            departed_[wave] = epoch_;
+            has_departures_ = true;
+        }
     }
     epoch_ = stamp_at(events_.size());
     const auto open = std::ranges::find(events_, false, &Event::settled);

@@ -8,6 +8,7 @@
 // result, is ordered after all that the others did before their last flag or atomic.
 #pragma once
 
+#include "sim/check/barriers.hpp"
 #include "sim/check/stamp.hpp"
 #include "sim/check/waits.hpp"
 
@@ -16,7 +17,7 @@ namespace ckit::sim::check {
 class LdsRaces {
 public:
     /// `waits` has an entry for each wave.
-    LdsRaces(Reporter& reporter, const Workgroup& group, std::span<const Waits> waits);
+    LdsRaces(Reporter& reporter, const Workgroup& group, std::span<const Waits> waits, Barriers& barriers);
 
     /// `step` counts the wave's instructions since the barrier, and tells which of two accesses the code has first.
     void access(const Wave& wave, const InstructionInfo& info, const Access& access, std::uint64_t step);
@@ -77,6 +78,7 @@ private:
     Reporter& reporter_;
     const Workgroup& group_;
     std::span<const Waits> waits_;
+    Barriers& barriers_;
 
     unsigned cell_shift_ = 4;
     std::vector<Cell> cells_;
@@ -85,6 +87,9 @@ private:
     Stamp epoch_ = most_waves;  ///< the first after the last barrier
     bool has_atomics_ = false;  ///< since that barrier
     std::vector<Suspect> suspects_;
+
+    Stamps departed_{}; ///< for each wave that left early, the first stamp after its last barrier
+    bool has_departures_ = false;
 
     Stamps released_{};
     std::vector<Stamps> known_; ///< for each wave, the last stamp of each other wave that it is ordered after

@@ -16,7 +16,7 @@ class WorkgroupChecker final : public WorkgroupObserver {
 public:
     WorkgroupChecker(const DispatchState& state, const Workgroup& group)
         : state_(state), reporter_(state.findings, group), waits_(group.waves.size()), steps_(group.waves.size()),
-          barriers_(reporter_, group), lds_races_(reporter_, group, waits_),
+          barriers_(reporter_, group), lds_races_(reporter_, group, waits_, barriers_),
           global_races_(reporter_, group, *state.grid, waits_), lost_updates_(reporter_),
           values_(reporter_, group, state.origins), hazards_(reporter_, group, state.paths, state.infos) {}
 

@@ -49,7 +49,8 @@ void note_zeroed_load(Reporter& reporter, const Wave& wave, const InstructionInf
         const std::uint32_t own = (buffer.has_offsets ? offsets[lane] : 0) + instruction.immediate;
         const std::uint64_t offset = std::uint64_t{own} + buffer.scalar_offset;
         const std::uint64_t meant = offset < rest ? offset : static_cast<std::int32_t>(offset);
-        if (offset < buffer.records || !allocation->holds(buffer.base + meant)) {
+        const bool is_masked = buffer.has_offsets && offsets[lane] == ~0U; // as Tensile turns a lane off
+        if (is_masked || offset < buffer.records || !allocation->holds(buffer.base + meant)) {
             continue;
         }
         reporter.report(Kind::note, info, 0, 1, [&] {
