@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Runs a seeded, time-boxed sample of other projects' test suites on the simulator, plain and with the checks on.
 
-The folder is a Debian root with ROCm 7 and the suites' packages. A suite that is not installed there is left out.
+The folder is a Debian root with ROCm 7 and the suites' packages. A suite that is not installed there, or not built
+for a target, is left out.
 Its limits are in CPU seconds on one thread, so that a busy machine gets the same sample.
 Prints one table, then each wrong result, missing feature and finding. The status is 1 if any result was wrong.
 """
@@ -13,6 +14,7 @@ import mmap
 import random
 import re
 import resource
+import signal
 import subprocess
 import sys
 import tempfile
@@ -23,8 +25,10 @@ from pathlib import Path
 from typing import Any
 
 BENCH = Path(__file__).resolve().parent
+TARGETS = ["gfx908", "gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1151", "gfx1201"]  # one for each instruction set
 COLUMNS = ("right", "wrong", "unimplemented", "unfinished", "findings")
-LISTINGS: dict[tuple[str, tuple[str, ...]], str] = {}
+LISTINGS: dict[tuple[str, ...], str] = {}
+SKIPPED_AS_PASSED = re.compile(r"(?<!\[  )SKIPPED[^[]*\[ +OK \]")  # by rocWMMA
 COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 
 
@@ -70,20 +74,20 @@ class Machine:
                 sandbox += ["--ro-bind", str(library), f"/tmp/lib/{library.name}"]
             sandbox += ["--unshare-net", "--die-with-parent", "--chdir", "/tmp", "--clearenv"]
             sandbox += [word for pair in variables.items() for word in ("--setenv", *pair)]
-            limited = ["timeout", str(20 * seconds), "prlimit", f"--cpu={seconds}", "stdbuf", "-oL", *command]
-            started = cpu_seconds()
+            limits = ["timeout", str(20 * seconds), "prlimit", "--core=0", f"--cpu={seconds}:{2 * seconds}"]
+            limited = [*limits, "stdbuf", "-oL", *command]
             done = subprocess.run(sandbox + limited, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)
-            timed_out = done.returncode == 124 or (done.returncode != 0 and cpu_seconds() - started > seconds - 0.2)
+            timed_out = done.returncode in (124, 128 + signal.SIGXCPU)
             outcome = Outcome(COLOURS.sub("", done.stdout.decode(errors="replace")), done.returncode, timed_out)
             for file in Path(folder).glob("*.jsonl"):
                 outcome.read_records(file.read_text(errors="replace"))
             return outcome
 
     def listing(self, *command: str) -> str:
-        """What a program prints when asked for its cases."""
-        if (self.target, command) not in LISTINGS:
-            LISTINGS[self.target, command] = self.run(list(command), 60).output
-        return LISTINGS[self.target, command]
+        """What a program prints when asked for its cases, which are the same for each target."""
+        if command not in LISTINGS:
+            LISTINGS[command] = self.run(list(command), 60).output
+        return LISTINGS[command]
 
     def programs(self, pattern: str) -> list[str]:
         found = (path for path in self.root.glob(pattern) if path.is_file() and path.stat().st_mode & 0o111)
@@ -162,6 +166,8 @@ class RocblasTests:
 
     def samples(self, machine: Machine, chance: random.Random) -> Iterator[list[str]]:
         [program] = machine.programs(self.programs)
+        if not any(machine.root.glob(f"usr/lib/*/rocblas/*/library/*_{machine.target}*")):
+            return
         [file] = machine.root.glob("usr/share/librocblas*-tests/data/rocblas_gtest.data")
         with file.open("rb") as opened, mmap.mmap(opened.fileno(), 0, access=mmap.ACCESS_READ) as data:
             size = data.find(b"ROCblas\0") - 8  # the header is one case between two marks
@@ -177,16 +183,16 @@ class RocblasTests:
 Suite = GoogleTests | LlamaOperations | RocblasTests
 SUITES: dict[str, Suite] = {
     "rocRAND": GoogleTests("usr/libexec/rocm/librocrand*-tests/test_*"),
-    "rocWMMA": GoogleTests("usr/libexec/rocm/librocwmma-tests/*"),
+    "rocWMMA": GoogleTests("usr/libexec/rocm/librocwmma-tests/*_*"),
     "rocPRIM": GoogleTests("usr/libexec/rocm/librocprim-tests/test_*"),
     "hipCUB": GoogleTests("usr/libexec/rocm/libhipcub-tests/test_*"),
     "rocFFT": GoogleTests(
         "usr/libexec/rocm/librocfft*-tests/rocfft-test",
-        ("--seed", "1", "--test_prob", "0.001"),
+        ("--seed", "1", "--test_prob", "0.001", "--skip_runtime_fails", "0"),
         r"accuracy_test.*_len_(\d{1,4}|\d{1,2}_\d{1,2})_[a-z].*_batch_\d{1,2}_",
-        10,
+        8,  # it compiles each case's kernels
     ),
-    "MIOpen": GoogleTests("usr/libexec/rocm/libmiopen*-tests/*gtest*", (), "^Smoke/GPU", 10),
+    "MIOpen": GoogleTests("usr/libexec/rocm/libmiopen*-tests/*gtest*", (), "^Smoke/GPU", 4),
     "rocBLAS": RocblasTests(),
     "llama.cpp": LlamaOperations(),
 }
@@ -195,7 +201,8 @@ SUITES: dict[str, Suite] = {
 def judge(suite: Suite, outcome: Outcome) -> tuple[Counter[str], list[str]]:
     """The counts of one sample, and a line for each thing to look into. A pass that ran no kernel is not counted."""
     notes = [f"wrong: {case}" for case in suite.failed.findall(outcome.output)]
-    counts = Counter(right=len(suite.passed.findall(outcome.output)) if outcome.launches else 0, wrong=len(notes))
+    passes = suite.passed.findall(SKIPPED_AS_PASSED.sub("", outcome.output))
+    counts = Counter(right=len(passes) if outcome.launches else 0, wrong=len(notes))
     if outcome.fault:
         column = "unimplemented" if outcome.fault["kind"] == "unimplemented" else "wrong"
         counts[column] += 1
@@ -225,7 +232,7 @@ def measure(suite: Suite, machine: Machine, check: bool, options: argparse.Names
         if command:
             outcome = machine.run(command, options.sample_seconds + suite.start_seconds, check)
             if outcome.fault.get("kind") == "wrong-gpu":
-                return totals, [f"not built for it: {outcome.fault['message']}"]
+                return totals, [*notes, f"not built for it: {outcome.fault['message']}"]
             counts, found = judge(suite, outcome)
             totals += counts
             for finding in outcome.findings.values():
@@ -235,6 +242,7 @@ def measure(suite: Suite, machine: Machine, check: bool, options: argparse.Names
             totals["findings"] = len(findings)
             if options.log:
                 sample = {"target": machine.target, "check": check, "command": command, **vars(outcome)}
+                sample["seconds"] = round(cpu_seconds() - started, 1)
                 print(json.dumps(sample), file=options.log, flush=True)
             notes += [f"{note}\n      {' '.join(command)[:600]}" for note in found]
         spent += max(cpu_seconds() - started, 0.1)
@@ -248,9 +256,9 @@ def main() -> int:
     parser.add_argument("root", type=Path, help="the Debian root")
     parser.add_argument("--build", type=Path, default=BENCH.parent / "build", help="ckit's build folder")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--seconds", type=float, default=30, help="after which a row starts no further sample")
-    parser.add_argument("--sample-seconds", type=int, default=15, help="after which a sample is unfinished")
-    parser.add_argument("--targets", nargs="+", default=["gfx90a", "gfx942", "gfx1100", "gfx1201"])
+    parser.add_argument("--seconds", type=float, default=8, help="after which a row starts no further sample")
+    parser.add_argument("--sample-seconds", type=int, default=3, help="after which a sample is unfinished")
+    parser.add_argument("--targets", nargs="+", default=TARGETS)
     parser.add_argument("--suites", nargs="+", default=list(SUITES), choices=list(SUITES))
     parser.add_argument("--modes", nargs="+", default=["plain", "check"], choices=["plain", "check"])
     parser.add_argument("--log", type=argparse.FileType("a"), help="gets each sample's output and findings, as JSON")
@@ -271,8 +279,9 @@ def main() -> int:
         for machine in machines:
             for mode in options.modes:
                 counts, notes = measure(SUITES[name], machine, mode == "check", options)
-                figures = "".join(f"{counts[column]:>14}" for column in COLUMNS)
-                print(f"{name:<10}{machine.target:<9}{mode:<6}{figures}", flush=True)
+                if counts.total():
+                    figures = "".join(f"{counts[column]:>14}" for column in COLUMNS)
+                    print(f"{name:<10}{machine.target:<9}{mode:<6}{figures}", flush=True)
                 details += [f"{name} {machine.target} {mode}: {note}" for note in notes]
                 wrong += counts["wrong"]
     print("", *details, sep="\n")
