@@ -168,7 +168,8 @@ private:
             type_ = report::parse_element_type(bad.type, "");
         }
         for (const Event& event : bad.events) {
-            if (const Site& site = bad.sites.at(event.site); site.line != 0 && (!event.is_control || !maker_)) {
+            if (const Site& site = bad.sites.at(event.site);
+                site.line != 0 && !event.is_of_branch && (!event.is_control || !maker_)) {
                 maker_ = site;
             }
         }
@@ -181,7 +182,7 @@ private:
         if (parting.bad) {
             static_cast<Site&>(first) = bad.sites.at(parting.bad->site);
         }
-        if (first.line == 0 && maker_) {
+        if (first.line == 0 && maker_ && !is_missing) {
             static_cast<Site&>(first) = {maker_->file, maker_->line, maker_->callers, first.instruction};
             result_->notices.emplace_back(
                 "the compiler merged that store with another line's, so the line is that of its data");

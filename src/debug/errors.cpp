@@ -154,6 +154,10 @@ ErrorMap errors_against_own_reference(Debuggee& debuggee, const ErrorsRequest& r
                     request.buffer ? "that buffer does not exist during any launch" : "no kernel changes a buffer",
                     "check the launch's sizes and conditions, or name the output with --buffer");
     }
+    // The program cannot have checked a workspace that it never reads, and any array of that size would do for one.
+    if (is_read_back(survey, buffers[0])) {
+        std::erase_if(buffers, [&](unsigned buffer) { return !is_read_back(survey, buffer); });
+    }
     buffers.resize(std::min(buffers.size(), most_outputs_tried));
     std::optional<ErrorMap> first;
     for (const unsigned buffer : buffers) {

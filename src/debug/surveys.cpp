@@ -65,6 +65,12 @@ std::uint64_t last_change(const Reply& survey, unsigned buffer) {
     return changing != 0 ? changing : holding;
 }
 
+bool is_read_back(const Reply& survey, unsigned buffer) {
+    return std::ranges::any_of(survey.copies, [&](const Copy& copy) {
+        return copy.buffer == buffer && copy.is_read && copy.after_launch != 0;
+    });
+}
+
 std::vector<unsigned> outputs_of(const Reply& survey) {
     std::vector<unsigned> outputs;
     const auto add = [&](unsigned buffer) {

@@ -24,6 +24,9 @@ bool ends_differently(const Reply& good, const Reply& bad, const Moment& moment)
 /// The last launch that changes the buffer, or else the last during which it exists, or else 0.
 std::uint64_t last_change(const Reply& survey, unsigned buffer);
 
+/// Whether the host copies from the buffer after a launch.
+bool is_read_back(const Reply& survey, unsigned buffer);
+
 /// The buffers that kernels change, those that the host reads first.
 std::vector<unsigned> outputs_of(const Reply& survey);
 

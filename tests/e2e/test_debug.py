@@ -201,6 +201,11 @@ def test_errors_tells_what_the_wrong_values_are(debug, options, case, kind, find
     assert finding in "\n".join(result["findings"])
 
 
+def test_errors_leaves_out_a_buffer_that_the_host_never_reads(debug):
+    result = debug("errors", "workspace", "-DBAD=1")
+    assert (result["buffer"], result["kind"]) == (2, "rounding")
+
+
 def test_errors_does_not_take_a_program_without_a_reference_for_right(debug):
     assert "--good" in refusal(debug("errors", "sums", "-DBAD=1", status=2))
 
