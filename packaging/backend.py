@@ -3,6 +3,7 @@
 import io
 import shutil
 import subprocess
+import sys
 import tarfile
 from pathlib import Path
 from typing import Optional
@@ -11,7 +12,8 @@ from pack import ROOT, Project
 
 
 def build_wheel(wheel_directory: str, config_settings: object = None, metadata_directory: Optional[str] = None) -> str:
-    subprocess.run([ROOT / "dev", "wheel"], check=True)
+    if status := subprocess.call([ROOT / "dev", "wheel"]):
+        sys.exit(status)  # it has said why
     [wheel] = (ROOT / "build").glob(f"ckit-{Project.read().version}-*-manylinux_*.whl")
     shutil.copy(wheel, wheel_directory)
     return wheel.name

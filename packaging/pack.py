@@ -5,7 +5,7 @@ usage: pack.py BUILD_FOLDER OUTPUT_FOLDER
 Only a tree that `./dev wheel` built is self-contained. Any other gives files for the machine that built it.
 """
 
-from __future__ import annotations  # pip imports this file, with a Python as old as 3.7
+from __future__ import annotations  # pip imports this file, with a Python as old as 3.8
 
 import base64
 import csv
