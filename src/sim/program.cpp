@@ -1,7 +1,9 @@
 #include "sim/program.hpp"
 
 #include "codeobj/code_object.hpp"
+#include "gpu/arch.hpp"
 #include "sim/access/fast_path.hpp"
+#include "sim/compile/hot_kernel.hpp"
 #include "sim/decode/decoder.hpp"
 #include "sim/fault.hpp"
 
@@ -40,6 +42,7 @@ struct Program::Parts {
     std::shared_mutex mutex;
     std::map<std::uint64_t, Block> blocks; ///< by first address
     std::deque<Description> descriptions;
+    std::map<std::uint64_t, compile::HotKernel> hot_kernels;
     std::uint32_t instruction_count = 0;
 
     std::span<const std::uint8_t> code_at(std::uint64_t address) const {
@@ -124,6 +127,14 @@ const Instruction& Program::at(std::uint64_t address) const {
     const std::unique_lock lock(parts_->mutex);
     const Instruction* known = parts_->find(address);
     return known != nullptr ? *known : parts_->add_block(address);
+}
+
+compile::HotKernel& Program::hot_kernel(std::uint64_t address) const {
+    static_cast<void>(at(address)); // decodes it
+    const std::unique_lock lock(parts_->mutex);
+    const Block& block = std::prev(parts_->blocks.upper_bound(address))->second;
+    const std::span code(find_in(block, address), block.data() + block.size());
+    return parts_->hot_kernels.try_emplace(address, code, gpu::target(parts_->arch).generation).first->second;
 }
 
 const codeobj::CodeObject* Program::object() const {

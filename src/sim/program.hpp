@@ -12,6 +12,10 @@ class CodeObject;
 
 namespace ckit::sim {
 
+namespace compile {
+class HotKernel;
+}
+
 /// All members may be called from any thread. Instructions live as long as the program.
 class Program {
 public:
@@ -25,6 +29,9 @@ public:
 
     /// The instruction at an address of the code object. Throws Stop where there is no code.
     const Instruction& at(std::uint64_t address) const;
+
+    /// Of the kernel that starts at an address.
+    compile::HotKernel& hot_kernel(std::uint64_t address) const;
 
     /// Null for bare code.
     const codeobj::CodeObject* object() const;

@@ -52,7 +52,8 @@ def test_random_programs_give_the_hosts_bits(compile_for, tmp_path, target, leve
     source.write_text(program(range(first, first + SEEDS_PER_PROGRAM[level])))
     binary = compile_for(gpu, source, level, *flags)
     for simd in ["best", "avx2", "baseline"]:
-        agrees(binary, gpu, at_least=50_000, CKIT_SIM_SIMD=simd)
+        agrees(binary, gpu, at_least=50_000, CKIT_SIM_SIMD=simd, CKIT_SIM_COMPILE="never")
+    agrees(binary, gpu, at_least=50_000, CKIT_SIM_SIMD="best" if level == "-O3" else "avx2", CKIT_SIM_COMPILE="always")
 
 
 def test_builtins_agree_with_llvms_constant_folder_and_with_their_purpose(compile_for):

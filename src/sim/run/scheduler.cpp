@@ -163,7 +163,17 @@ private:
         return best;
     }
 
+    /// Counts the time since the last batch, unless it went to observers.
+    void count_time() {
+        const auto now = std::chrono::steady_clock::now();
+        if (const auto since = now - std::exchange(counted_until_, now);
+            !slots_.empty() && !slots_[0]->group().waves[0].observed) {
+            shared_.start.hot_kernel().add_time(since);
+        }
+    }
+
     bool take_batch() {
+        count_time();
         const bool needs_slot = resident_ == slots_.size();
         if (shared_.next_workgroup >= shared_.count || (needs_slot && shared_.slots >= shared_.resident_limit)) {
             return false;
@@ -267,6 +277,7 @@ private:
     std::uint64_t polled_words_ = 0;
     std::uint64_t recoveries_ = 0;
     std::chrono::steady_clock::time_point all_idle_since_;
+    std::chrono::steady_clock::time_point counted_until_ = std::chrono::steady_clock::now();
 };
 
 } // namespace

@@ -67,6 +67,9 @@ void Slot::begin(std::uint64_t workgroup_number, std::span<const std::shared_ptr
         states_seen_ = {};
     }
     watch(observers);
+    for (Wave& wave : group_.waves) {
+        wave.next = wave.observed ? wave.next : start_.hot_kernel().entry();
+    }
 }
 
 void Slot::watch(std::span<const std::shared_ptr<Observer>> observers) {

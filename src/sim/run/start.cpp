@@ -78,6 +78,7 @@ WaveStart::WaveStart(const Dispatch& dispatch)
 
     // With preloaded arguments, the first 256 bytes are for firmware that cannot preload.
     entry_ = &dispatch.launch.program->at(kernel.entry + (preloaded_dwords(kernel.descriptor) != 0 ? 256 : 0));
+    hot_kernel_ = &dispatch.launch.program->hot_kernel(entry_->address);
 
     const bool shares_file = target_.agprs == gpu::Agprs::shared_file;
     const unsigned granule = shares_file || wave_size_ == 32 ? 8 : 4;

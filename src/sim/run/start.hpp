@@ -2,6 +2,7 @@
 // Kernel Execution State" in LLVM's guide to its AMDGPU back end.
 #pragma once
 
+#include "sim/compile/hot_kernel.hpp"
 #include "sim/dispatch.hpp"
 #include "sim/wave.hpp"
 
@@ -23,6 +24,8 @@ public:
     std::span<Lanes> vgprs(const Wave& wave) const { return {wave.vector, vgprs_}; }
     std::span<Lanes> agprs(const Wave& wave) const { return {wave.vector + vreg::first_agpr, agprs_}; }
 
+    compile::HotKernel& hot_kernel() const { return *hot_kernel_; }
+
 private:
     Lanes work_item_ids(unsigned wave_number, const Extent& size) const;
     void set_system_registers(Wave& wave) const;
@@ -32,6 +35,7 @@ private:
     unsigned wave_size_;
     std::uint32_t rsrc2_;
     const Instruction* entry_;
+    compile::HotKernel* hot_kernel_;
     Mode mode_;
     std::array<std::uint32_t, sreg::count> scalar_;
     unsigned vgprs_;
