@@ -343,6 +343,11 @@ Strings describe(const LayoutAdvice& advice) {
     }
     if (!advice.lines.empty()) {
         sentences.push_back("the tile is used at " + cut_middle(join(advice.lines, ", "), 400));
+        const auto file_of = [](const std::string& line) { return line.substr(0, line.rfind(':')); };
+        if (file_of(advice.lines.front()) != file_of(advice.lines.back())) {
+            sentences.emplace_back(
+                "code that reuses these bytes for other data, as an epilogue does, may keep its layout");
+        }
     }
     return sentences;
 }
