@@ -32,65 +32,97 @@ thread_local RecentPages recent_pages;
 
 } // namespace
 
-PageBytes::Bits::~Bits() {
-    for (const auto& part : parts) {
-        delete part.load(std::memory_order_relaxed);
-    }
-}
-
-PageBytes::Part& PageBytes::Bits::make(unsigned line) {
-    Part* known = nullptr;
-    auto fresh = std::make_unique<Part>();
-    return parts[line / part_lines].compare_exchange_strong(known, fresh.get()) ? *fresh.release() : *known;
-}
-
 PageBytes PageBytes::none() {
     PageBytes empty;
-    empty.bits_ = std::make_unique<Bits>();
+    empty.range_ = Range{};
     return empty;
 }
 
+PageBytes& PageBytes::operator=(PageBytes&& other) noexcept {
+    range_ = other.range_.load();
+    delete bits_.exchange(other.bits_.exchange(nullptr));
+    return *this;
+}
+
 void PageBytes::add(unsigned offset, unsigned bytes, std::uint32_t instruction) {
-    if (!bits_) {
-        return;
+    const Range added{static_cast<std::uint16_t>(offset), static_cast<std::uint16_t>(offset + bytes), instruction};
+    for (Range old = range_.load(std::memory_order_relaxed); !old.covers(offset, bytes);) {
+        const bool is_first = old.start == old.end;
+        if (!is_first && (old.instruction != instruction || added.start > old.end || added.end < old.start)) {
+            add_bits(offset, bytes, instruction);
+            return;
+        }
+        const Range joined{std::min(old.start, added.start), std::max(old.end, added.end), instruction};
+        if (range_.compare_exchange_weak(old, is_first ? added : joined, std::memory_order_relaxed)) {
+            return;
+        }
+    }
+}
+
+void PageBytes::add_bits(unsigned offset, unsigned bytes, std::uint32_t instruction) {
+    Bits* bits = bits_.load(std::memory_order_acquire);
+    if (bits == nullptr) {
+        auto fresh = std::make_unique<Bits>();
+        bits = bits_.compare_exchange_strong(bits, fresh.get()) ? fresh.release() : bits;
     }
     for_each_line(offset, bytes, [&](unsigned line, std::uint64_t mask) {
-        Part* const found = bits_->find(line);
-        Part& part = found != nullptr ? *found : bits_->make(line);
-        const std::atomic_ref known(part.masks[line % part_lines]);
+        const std::atomic_ref known(bits->masks[line]);
         if ((mask & ~known.load(std::memory_order_relaxed)) != 0 &&
             known.fetch_or(mask, std::memory_order_relaxed) == 0) {
-            part.instructions[line % part_lines] = instruction;
+            bits->instructions[line] = instruction;
         }
     });
 }
 
+std::uint64_t PageBytes::line(unsigned number) const {
+    const Range range = range_.load(std::memory_order_relaxed);
+    const Bits* bits = bits_.load(std::memory_order_relaxed);
+    const auto below = [first = number * line_bytes](unsigned offset) {
+        return offset >= first + line_bytes ? all_bits : offset > first ? ~(all_bits << (offset - first)) : 0;
+    };
+    return (below(range.end) & ~below(range.start)) | (bits != nullptr ? bits->masks[number] : 0);
+}
+
 bool PageBytes::subtract(const PageBytes& other) {
+    const Range range = range_;
+    const unsigned length = range.end - range.start;
+    const bool is_covered = other.has_all(range.start, length);
+    if (!is_covered && (length == page_bytes || !first_in_common(other))) {
+        return false;
+    }
+    range_ = Range{};
+    if (!is_covered) {
+        add_bits(range.start, length, range.instruction);
+    }
+    Bits* const bits = bits_;
     std::uint64_t left = 0;
-    for (unsigned number = 0; other.bits_ && number < lines; ++number) {
-        const std::uint64_t rest = line(number) & ~other.line(number);
-        left |= rest;
-        if (Part* part = bits_ ? bits_->find(number) : nullptr) {
-            part->masks[number % part_lines] = rest;
-        }
+    for (unsigned number = 0; bits != nullptr && number < lines; ++number) {
+        left |= bits->masks[number] &= ~other.line(number);
     }
     return left == 0;
 }
 
 bool PageBytes::has_all(unsigned offset, unsigned bytes) const {
     std::uint64_t missing = 0;
-    if (bits_) {
+    if (!range_.load().covers(offset, bytes)) {
         for_each_line(offset, bytes, [&](unsigned number, std::uint64_t mask) { missing |= mask & ~line(number); });
     }
     return missing == 0;
 }
 
 std::uint32_t PageBytes::instruction_at(unsigned offset) const {
-    const Part* part = bits_ ? bits_->find(offset / line_bytes) : nullptr;
-    return part != nullptr ? part->instructions[offset / line_bytes % part_lines] : 0;
+    const Range range = range_;
+    const Bits* bits = bits_;
+    return bits == nullptr || range.covers(offset, 1) ? range.instruction : bits->instructions[offset / line_bytes];
 }
 
 std::optional<unsigned> PageBytes::first_in_common(const PageBytes& other) const {
+    if (bits_ == nullptr && other.bits_ == nullptr) {
+        const Range own = range_;
+        const Range others = other.range_;
+        const unsigned first = std::max(own.start, others.start);
+        return first < std::min(own.end, others.end) ? std::optional(first) : std::nullopt;
+    }
     for (unsigned number = 0; number < lines; ++number) {
         if (const std::uint64_t common = line(number) & other.line(number)) {
             return number * line_bytes + std::countr_zero(common);

@@ -22,16 +22,22 @@ constexpr bool changes_memory(Use use) {
 
 inline constexpr std::uint64_t page_bytes = 4096;
 
-/// A set of the bytes of a page.
+/// A set of the bytes of a page. Most are one range, which one instruction touched, and take no further memory. What
+/// does not adjoin that range goes to a bitmap.
 class PageBytes {
 public:
     static constexpr unsigned line_bytes = 64;
     static constexpr unsigned lines = page_bytes / line_bytes;
 
-    /// A default one is the whole page, and takes no memory.
+    /// The whole page.
+    PageBytes() = default;
     static PageBytes none();
 
-    /// May be called from several threads at once, but not on the whole page.
+    PageBytes(PageBytes&& other) noexcept : range_(other.range_.load()), bits_(other.bits_.exchange(nullptr)) {}
+    PageBytes& operator=(PageBytes&& other) noexcept;
+    ~PageBytes() { delete bits_.load(); }
+
+    /// May be called from several threads at once.
     void add(unsigned offset, unsigned bytes, std::uint32_t instruction);
 
     /// Returns whether nothing is left. The whole page stays whole unless `other` is.
@@ -41,35 +47,28 @@ public:
     bool has_all(unsigned offset, unsigned bytes) const;
     std::optional<unsigned> first_in_common(const PageBytes& other) const;
 
-    /// The address of the first instruction that touched the byte's line. 0 for a copy or a fill.
+    /// The address of an instruction that touched the byte's line. 0 for a copy or a fill.
     std::uint32_t instruction_at(unsigned offset) const;
 
 private:
-    static constexpr unsigned part_lines = 8;
+    struct alignas(8) Range {
+        std::uint16_t start = 0;
+        std::uint16_t end = 0;
+        std::uint32_t instruction = 0;
 
-    struct Part {
-        std::array<std::uint64_t, part_lines> masks{};
-        std::array<std::uint32_t, part_lines> instructions{};
+        bool covers(unsigned offset, unsigned bytes) const { return start <= offset && offset + bytes <= end; }
     };
 
-    /// A part is made when one of its lines is first touched.
     struct Bits {
-        ~Bits();
-        Part* find(unsigned line) const { return parts[line / part_lines].load(std::memory_order_acquire); }
-        Part& make(unsigned line);
-
-        std::array<std::atomic<Part*>, lines / part_lines> parts{};
+        std::array<std::uint64_t, lines> masks{};
+        std::array<std::uint32_t, lines> instructions{};
     };
 
-    std::uint64_t line(unsigned number) const {
-        if (!bits_) {
-            return ~std::uint64_t{0};
-        }
-        const Part* part = bits_->find(number);
-        return part != nullptr ? part->masks[number % part_lines] : 0;
-    }
+    void add_bits(unsigned offset, unsigned bytes, std::uint32_t instruction);
+    std::uint64_t line(unsigned number) const;
 
-    std::unique_ptr<Bits> bits_;
+    std::atomic<Range> range_ = Range{.end = page_bytes};
+    std::atomic<Bits*> bits_ = nullptr; ///< owned
 };
 
 class Footprint {
