@@ -98,8 +98,8 @@ Checkout require_checkout(const Path& directory) {
         throw Error(Status::usage,
                     fmt::format("no checkout at or above {}, only an installed amd-aiter, which has no op_tests",
                                 directory.string()),
-                    fmt::format("for its CK's tests and examples: -C {} --build-dir DIR; for aiter's own: git clone "
-                                "--recursive https://github.com/ROCm/aiter",
+                    fmt::format("for its CK's tests and examples, add -C {} --build-dir DIR after the command; for "
+                                "aiter's own: git clone --recursive https://github.com/ROCm/aiter",
                                 shell_join({ck->string()})));
     }
     throw Error(Status::usage,
