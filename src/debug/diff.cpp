@@ -181,6 +181,9 @@ private:
         const Event& event = is_missing ? *parting.good : *parting.bad;
         if (parting.bad) {
             static_cast<Site&>(first) = bad.sites.at(parting.bad->site);
+        } else {
+            SourceLine line = edits_.in_bad(good.sites.at(event.site).source());
+            static_cast<Site&>(first) = {std::move(line.file), line.line};
         }
         if (first.line == 0 && maker_ && !is_missing) {
             static_cast<Site&>(first) = {maker_->file, maker_->line, maker_->callers, first.instruction};

@@ -174,7 +174,12 @@ public:
         const bool is_paired = good != nullptr && bad != nullptr;
         pair_up(good, bad);
         if (good == nullptr || bad == nullptr || !(is_paired || are_as_many(*bad, good_->accesses, bad_->accesses))) {
-            blame_control(differences(good_slice, bad_slice, Role::control), nullptr);
+            const Origin branches{.thread = (is_missing ? parting.good : parting.bad)->thread,
+                                  .part = Origin::Part::nothing};
+            blame_control(bad_slice.events.empty()
+                              ? differences(good_->slice(branches), bad_->slice(branches), Role::control)
+                              : differences(good_slice, bad_slice, Role::control),
+                          nullptr);
         } else if (other_lane(*good, *bad)) {
             blame_address(*good, *bad, {});
         } else {
@@ -337,8 +342,10 @@ private:
     /// The lines that give an instruction its operands.
     void add_callers(const Site& user, std::size_t count, const std::string& message) {
         const std::size_t most = result.suspects.size() + count;
+        std::set<std::string> files; // the other callers in a file are mostly loops
         for (const SourceLine& caller : user.callers) {
-            if (result.suspects.size() < most && !contains(caller.file, "/ck_tile/ops/gemm/warp/")) {
+            if (result.suspects.size() < most && !contains(caller.file, "/ck_tile/ops/gemm/warp/") &&
+                files.insert(caller.file).second) {
                 add({caller.file, caller.line}, message);
             }
         }

@@ -65,7 +65,7 @@ CKIT_DECLARE_JSON(Site);
 
 /// Where a slice starts: a part of what one thread gives to one executed instruction.
 struct Origin {
-    enum class Part { stored_data, address, operand_a, operand_b };
+    enum class Part { stored_data, address, operand_a, operand_b, nothing }; ///< the last leaves the thread's branches
 
     std::uint64_t position = 0; ///< of the instruction among all that its workgroup executes
     unsigned thread = 0;

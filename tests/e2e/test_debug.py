@@ -120,8 +120,8 @@ def test_diff_names_where_the_data_part_and_the_fault(debug, case, first, workgr
     assert line(case) in [each["line"] for each in [result["first"], *result["suspects"]][:3]]
 
 
-@pytest.mark.parametrize(("case", "bad", "fault"), [("sums", 1, "sums"), ("gemm", 2, "loop")])
-def test_diff_names_a_wrong_shuffle_and_a_short_loop(debug, case, bad, fault):
+@pytest.mark.parametrize(("case", "bad", "fault"), [("sums", 1, "sums"), ("gemm", 2, "loop"), ("sums", 2, "early return")])
+def test_diff_names_a_wrong_shuffle_or_condition(debug, case, bad, fault):
     result = debug("diff", case, "--bad-define", f"BAD={bad}", status=1)
     assert line(fault) in [each["line"] for each in result["suspects"][:2]]
 

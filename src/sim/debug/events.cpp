@@ -205,8 +205,10 @@ std::vector<Event> list_slice(Recording& recording, const Buffers& buffers, cons
         type = report::to_string(element_type_of(operand, recording.dispatch().arch));
     }
     Slice slice(recording, Slice::Reach::nearest_loads, visit);
-    want_origin(slice, recording, buffers, origin);
-    slice.run();
+    if (origin.part != Origin::Part::nothing) {
+        want_origin(slice, recording, buffers, origin);
+        slice.run();
+    }
     is_of_branch = true;
     Slice branches(recording, Slice::Reach::nearest_loads, visit);
     follow_branches(branches, recording, origin.thread);
