@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """The time from a changed header to a verdict: `ckit test`, beside ninja followed by the same run.
 
-It changes only the header's time, and turns ccache off.
+It changes only the header's time, and turns ccache off. The launched kernels' machine code is compared with ninja's.
 """
 
 import argparse
@@ -31,19 +31,30 @@ def main() -> None:
     def test(*flags: str) -> Any:
         return json.loads(output(options.ckit, "-C", options.checkout, "--json", "--sim", "test", *flags, *options.request))
 
+    def code(program: str, symbol: str) -> list[str]:
+        """Without the distance to a variable, which follows s_getpc."""
+        listing = json.loads(output(options.ckit, "--json", "explore", "isa", program, "--all", "--kernel", symbol))
+        texts = [line["text"] for line in listing["lines"]]
+        return [text for before, text in zip(["", *texts], texts) if not before.startswith("s_getpc")]
+
     target = test()["target"]
     ours, theirs = [], []
     for _ in range(options.rounds):
         (options.checkout / options.header).touch()
         start = time.perf_counter()
-        test()
+        quick = test()["program"]
         middle = time.perf_counter()
         output("ninja", "-C", options.checkout / "build", target)
-        test("--no-build")
+        plain = test("--no-build")["program"]
         ours.append(middle - start)
         theirs.append(time.perf_counter() - middle)
     ratio = median(other / one for one, other in zip(ours, theirs))
     print(f"{target}: ckit {median(ours):.1f} s, ninja and the run {median(theirs):.1f} s: {ratio:.2f} times sooner")
+    for symbol in Path(quick).with_name("kernels").read_text().split():
+        ours_code, ninjas_code = code(quick, symbol), code(plain, symbol)
+        if ours_code != ninjas_code:
+            raise SystemExit(f"the machine code of {symbol} differs")
+        print(f"a launched kernel has ninja's {len(ours_code):,} instructions")
 
 
 if __name__ == "__main__":

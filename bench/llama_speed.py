@@ -5,7 +5,9 @@ The folder is a Debian root with that program and its HIP back end, as for confo
 """
 
 import argparse
+import os
 import re
+import tempfile
 from pathlib import Path
 from statistics import median
 
@@ -19,7 +21,9 @@ CASES = {
 
 def microseconds(machine: Machine, back_end: str, operation: str) -> float:
     [program] = machine.programs(LlamaOperations.programs)
-    output = machine.run([program, "perf", "-b", back_end, "-o", operation, "-p", CASES[operation]], 1800).output
+    threads = [f"{name}={len(os.sched_getaffinity(0))}" for name in ("CKIT_SIM_THREADS", "OMP_NUM_THREADS")]
+    command = ["env", *threads, program, "perf", "-b", back_end, "-o", operation, "-p", CASES[operation]]
+    output = machine.run(command, 1800).output
     found = re.search(r"([\d.]+) us/run", output)
     if not found:
         raise SystemExit(f"{operation} on {back_end} gave no time:\n{output}")
@@ -32,7 +36,8 @@ def main() -> None:
     parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[1] / "build")
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
-    machine = Machine(options.root.resolve(), options.build.resolve(), "gfx90a")
+    scratch = tempfile.TemporaryDirectory()
+    machine = Machine(options.root.resolve(), options.build.resolve(), "gfx90a", Path(scratch.name))
     for operation in CASES:
         pairs = [[microseconds(machine, each, operation) for each in ("ROCm0", "CPU")] for _ in range(options.rounds)]
         simulated, native = (median(times) for times in zip(*pairs))

@@ -33,9 +33,20 @@ Strings with_path(Strings job, const std::string& from, const Path& to) {
     return job;
 }
 
+/// Without the flags that ask for more warnings, unless those would be errors. CK's -Weverything takes a quarter of
+/// the front end's time.
+Strings without_further_warnings(Strings job) {
+    if (std::find(job.rbegin(), job.rend(), "-Werror") >= std::find(job.rbegin(), job.rend(), "-Wno-error")) {
+        std::erase_if(job, [](const std::string& word) {
+            return word.starts_with("-W") && !word.starts_with("-Wno-") && !word.starts_with("-Werror");
+        });
+    }
+    return job;
+}
+
 /// The driver has only the host pass list its headers, and the GPU pass may read others.
 Strings writing(Strings job, const Path& output) {
-    job = without(std::move(job), "-o");
+    job = without_further_warnings(without(std::move(job), "-o"));
     append(job, {"-o", output, "-dependency-file", output.string() + ".d", "-MT", "object", "-sys-header-deps"});
     return job;
 }

@@ -70,6 +70,14 @@ def test_an_edit_may_change_the_names_of_the_kernels(ckit, tree):
     assert (result["output"], result["program"].endswith(".quick")) == ("3 ", True)
 
 
+@pytest.mark.parametrize(("flags", "status"), [("-Wall", 0), ("-Wall -Xclang -Werror", 1), ("-Werror=unused-variable", 1)])
+def test_a_warning_that_is_an_error_stays_one(ckit, tree, flags, status):
+    edit(tree / "CMakeLists.txt", "add_executable(", f"add_compile_options({flags})\nadd_executable(")
+    ckit("test", TARGET, "--full", "--", "1")
+    edit(tree / "include/pipeline.hpp", "return value;", "int unused;\nreturn value;")
+    assert ("unused variable" in ckit.json("test", TARGET, "--", "1", status=status)["output"]) == (status == 1)
+
+
 def test_an_error_reads_as_in_a_plain_build(ckit, tree):
     edit(tree / "include/pipeline.hpp", "return value;", "return valeu_;")
     quick = ckit.json("test", TARGET, "--", "1", status=1)
