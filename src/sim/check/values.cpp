@@ -97,7 +97,7 @@ void Values::use_tagged_sources(const Wave& wave, const InstructionInfo& info) {
     }
 }
 
-void Values::after(const Wave& wave, const InstructionInfo& info) {
+void Values::tag_results(const Wave& wave, const InstructionInfo& info) {
     RegisterTags& registers = waves_[wave.number].registers;
     const bool is_float =
         !follow_division(wave, info, waves_[wave.number].division) && info.result_type != FloatType::none;

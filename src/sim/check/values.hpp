@@ -12,7 +12,7 @@ class Values {
 public:
     Values(Reporter& reporter, const Workgroup& group, Origins& origins);
 
-    void before(const Wave& wave, const InstructionInfo& info) {
+    [[gnu::always_inline]] void before(const Wave& wave, const InstructionInfo& info) {
         const Instruction& instruction = info.instruction;
         if (info.overwrites_source && info.result_type != FloatType::none && keeps_old_result(instruction)) {
             std::copy_n(&wave.vector[instruction.result.value], old_count(info), old_result_.begin());
@@ -23,7 +23,14 @@ public:
         }
     }
 
-    void after(const Wave& wave, const InstructionInfo& info);
+    [[gnu::always_inline]] void after(const Wave& wave, const InstructionInfo& info) {
+        const WaveValues& values = waves_[wave.number];
+        const RegisterMask followed = values.registers.mask() | values.division.mask();
+        if (info.result_type != FloatType::none || info.starts_division || probed_ || !arrivals_.empty() ||
+            (followed & info.touches.mask()) != 0) {
+            tag_results(wave, info);
+        }
+    }
 
     RegisterMask mask(const Wave& wave) const {
         return waves_[wave.number].registers.mask() | waves_[wave.number].division.mask();
@@ -63,6 +70,7 @@ private:
 
     // values.cpp: registers
     void use_tagged_sources(const Wave& wave, const InstructionInfo& info);
+    void tag_results(const Wave& wave, const InstructionInfo& info);
     void tag_vector_result(const Wave& wave, const InstructionInfo& info, unsigned place, const Lanes* inherited);
     void tag_scalar_result(const Wave& wave, const InstructionInfo& info, unsigned place);
     void tag_nans(const Wave& wave, const InstructionInfo& info, unsigned place, const Lanes& inherited, Lanes& tags);

@@ -104,6 +104,9 @@ void Waits::count(const Wave& wave, const InstructionInfo& info) {
     generation_ = wave.generation;
     if (instruction.category == Category::wait) {
         for (const Queue queue : {Queue::vector_memory, Queue::lds, Queue::vector_stores, Queue::scalar_memory}) {
+            if (issued_[index(queue)] == done_[index(queue)]) {
+                continue;
+            }
             const auto most = instruction.traits.waits_for(counter_of(queue));
             if (most && (queue != Queue::scalar_memory || *most == 0)) {
                 leave_at_most(queue, *most);

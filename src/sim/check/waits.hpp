@@ -23,7 +23,7 @@ class Waits {
 public:
     Waits() { loads_.reserve(8); }
 
-    void before(Reporter& reporter, const Wave& wave, const InstructionInfo& info) {
+    [[gnu::always_inline]] void before(Reporter& reporter, const Wave& wave, const InstructionInfo& info) {
         if (pending_.meets(info.touches)) {
             check_registers(reporter, wave, info);
         }

@@ -15,8 +15,8 @@ namespace {
 class WorkgroupChecker final : public WorkgroupObserver {
 public:
     WorkgroupChecker(const DispatchState& state, const Workgroup& group)
-        : state_(state), reporter_(state.findings, group), waits_(group.waves.size()), steps_(group.waves.size()),
-          barriers_(reporter_, group), lds_races_(reporter_, group, waits_, barriers_),
+        : state_(state), arguments_(group.dispatch->own), reporter_(state.findings, group), waits_(group.waves.size()),
+          steps_(group.waves.size()), barriers_(reporter_, group), lds_races_(reporter_, group, waits_, barriers_),
           global_races_(reporter_, group, *state.grid, waits_), lost_updates_(reporter_),
           values_(reporter_, group, state.origins), hazards_(reporter_, group, state.paths, state.infos) {}
 
@@ -36,6 +36,11 @@ public:
 
     void access(const Wave& wave, const Instruction& instruction, const Access& access) override {
         const InstructionInfo& info = *info_;
+        if (instruction.category == Category::smem && access.kind == AccessKind::load && access.invalid == 0 &&
+            arguments_.holds((*access.addresses)[0])) {
+            values_.check_address(wave, info, access);
+            return;
+        }
         if (access.invalid != 0) {
             report_invalid(reporter_, wave, info, access);
         }
@@ -102,6 +107,7 @@ private:
     }
 
     const DispatchState& state_;
+    const Allocation& arguments_; ///< written before the kernel starts, and never by it
     Reporter reporter_;
     std::vector<Waits> waits_;
     std::vector<std::uint64_t> steps_;

@@ -144,8 +144,9 @@ public:
         return 0;
     }
 
-    void access(const Wave& /*wave*/, const Instruction& instruction, const Access& access) override {
-        if (access.space != Space::global || access.lanes == 0) {
+    void access(const Wave& wave, const Instruction& instruction, const Access& access) override {
+        if (access.space != Space::global || access.lanes == 0 ||
+            (instruction.category == Category::smem && wave.group->dispatch->own.holds((*access.addresses)[0]))) {
             return;
         }
         const bool is_coherent = instruction.has(coherent);

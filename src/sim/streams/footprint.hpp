@@ -4,6 +4,7 @@
 #include "sim/observer.hpp"
 
 #include <atomic>
+#include <memory_resource>
 #include <unordered_map>
 
 namespace ckit::sim {
@@ -88,7 +89,7 @@ public:
     /// For a workgroup of a kernel. It must not outlive the footprint.
     std::unique_ptr<WorkgroupObserver> recorder();
 
-    std::unordered_map<Key, PageBytes>& pages() { return pages_; }
+    std::pmr::unordered_map<Key, PageBytes>& pages() { return pages_; }
 
     /// Whether the kernel wrote its caches back, as it does before it hands data to others.
     bool has_released() const { return released_; }
@@ -101,7 +102,8 @@ private:
     std::function<void(std::uint64_t)> on_new_page_;
     std::uint64_t serial_;
     std::mutex mutex_;
-    std::unordered_map<Key, PageBytes> pages_;
+    std::pmr::monotonic_buffer_resource arena_;
+    std::pmr::unordered_map<Key, PageBytes> pages_{&arena_};
     std::atomic<bool> released_ = false;
 };
 

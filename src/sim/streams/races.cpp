@@ -85,7 +85,7 @@ std::vector<Race> Races::add(const std::shared_ptr<const Actor>& actor, Footprin
             }
         }
 
-        std::vector<Entry>& entries = pages_[page];
+        std::pmr::vector<Entry>& entries = pages_[page];
         std::erase_if(entries, [&](Entry& entry) {
             if (!is_before(*entry.actor, *actor)) {
                 if (conflict(entry.use, use)) {

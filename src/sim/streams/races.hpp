@@ -64,7 +64,8 @@ private:
     void follow_hand_offs(const Actor& actor, Footprint& footprint);
     void drop_retired();
 
-    std::map<std::uint64_t, std::vector<Entry>> pages_;
+    std::pmr::unsynchronized_pool_resource pool_;
+    std::pmr::map<std::uint64_t, std::pmr::vector<Entry>> pages_{&pool_};
     std::map<std::uint64_t, Allocated> allocated_;
     Clock retired_;
     Clock in_flight_;
