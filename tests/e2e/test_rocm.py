@@ -134,6 +134,7 @@ def test_advice_is_for_the_hosts_package_manager(ckit, tmp_path, manager, remedy
 def test_a_toolchain_is_fetched_only_with_consent_and_only_into_ckits_own_folder(ckit, tmp_path):
     script(tmp_path / "bin/micromamba", f'echo "$1" >>{tmp_path}/calls')
     ckit.env["PATH"] = f"{tmp_path}/bin:{ckit.env['PATH']}"
+    ckit.env.pop("CKIT_TOOLCHAIN", None)  # off Debian it names the developer's own
     assert "--yes" in ckit("setup", "--toolchain", status=2).stderr
     assert not (tmp_path / "calls").exists()
 
