@@ -161,6 +161,7 @@ def test_a_race_inside_an_asm_statement_names_both_instructions(ckit):
 
 
 def test_places_leave_out_the_compilers_work_and_say_where_it_merged_lines(ckit, tmp_path):
+    (tmp_path / "body.inc").write_text('#define ADD \\\n"v_add_f32 %0, %0, %0"\n// the body\n"v_exp_f32 %0, %1\\n" ADD\n')
     (tmp_path / "places.hip").write_text(
         r"""#include <hip/hip_runtime.h>
 #define T threadIdx.x
@@ -178,14 +179,21 @@ __global__ void pair(float* p, int n) {
     }
     p[512 + T] = sum;
 }
+__global__ void included(float* p) {
+    float y = p[T]; asm volatile(
+#define UNUSED 1
+#include "body.inc"
+        : "=&v"(y) : "v"(y)); p[T] = y;
+}
 int main() {
     float* p; (void)hipMalloc(&p, 4096); (void)hipMemset(p, 0, 4096);
-    grow<<<1, 64>>>(p); pair<<<1, 128>>>(p, 2); return hipDeviceSynchronize();
+    included<<<1, 64>>>(p); grow<<<1, 64>>>(p); pair<<<1, 128>>>(p, 2); return hipDeviceSynchronize();
 }
 """
     )
     text = ckit("check", "places.hip", cwd=tmp_path, status=1).stdout
     assert "\nplaces.hip:4: hazard in grow\n" in text and "places.hip:4 (instruction 1 of 2)" in text
+    assert "places.hip:18 (instruction 1 of 2)" in text
     assert re.search(r"merged or moved the ds_write2\w+, so places.hip:1[01] is only near it", text)
 
 

@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <fstream>
 #include <iterator>
 
@@ -42,6 +43,15 @@ AsmText parse(re2::StringPiece source) {
     return text;
 }
 
+/// CK keeps long statements in files of their own, which start by defining macros.
+AsmText parse_included(const std::filesystem::path& file) {
+    static const RE2 directive(R"((?m)^[ \t]*#(?:.*\\\n)*.*)");
+    std::ifstream stream(file);
+    std::string source(std::istreambuf_iterator<char>(stream), {});
+    RE2::GlobalReplace(&source, directive, "");
+    return parse(source);
+}
+
 } // namespace
 
 std::optional<AsmText> read_asm_text(const std::string& file, int line) {
@@ -57,7 +67,10 @@ std::optional<AsmText> read_asm_text(const std::string& file, int line) {
     source.append(std::istreambuf_iterator<char>(stream), {});
     re2::StringPiece rest(source);
     RE2::FindAndConsume(&rest, keyword);
-    return parse(rest);
+    static const RE2 include(R"re(^(?:\s*#\s*define.*)*\s*#\s*include\s*"(.*?)")re");
+    std::string name;
+    return RE2::PartialMatch(rest, include, &name) ? parse_included(std::filesystem::path(file).parent_path() / name)
+                                                   : parse(rest);
 }
 
 std::span<const std::string> find_statement(const AsmText& text, std::span<const std::string> instructions,

@@ -10,7 +10,7 @@
 namespace ckit::sim::check {
 
 struct AsmText {
-    std::vector<std::string> mnemonics; ///< up to the first macro, directive or #include
+    std::vector<std::string> mnemonics; ///< up to the first macro or directive
     bool is_whole = false;              ///< there was none
 };
 
