@@ -36,6 +36,7 @@ Strings run_script(host::Host& host, const Path& folder, const std::string& verb
 std::string fetch_toolchain(host::Host& host, Consent consent) {
     const Path folder = folder_on(host);
     if (host.exists(folder / "ready")) {
+        run_script(host, folder, "link"); // the PATH may have had more when it was fetched
         return fmt::format("the HIP toolchain is in {} already", folder.string());
     }
     const auto plan = fmt::format("about 600 MB from conda-forge and PyPI into {}", folder.string());

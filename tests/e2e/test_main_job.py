@@ -154,6 +154,8 @@ def test_a_file_gets_its_arguments_as_typed(ckit):
 
 def test_a_program_whose_rpath_leads_to_the_real_runtime_is_simulated(ckit):
     real = subprocess.check_output(["cc", "-print-file-name=libamdhip64.so"], text=True).strip()
+    if not Path(real).is_absolute():
+        pytest.skip("the system's libraries have no HIP runtime")
     code = "int hipGetDeviceCount(int*); int main() { int n = 0; hipGetDeviceCount(&n); return n != 1; }"
     rpath = f"-Wl,--disable-new-dtags,-rpath,{Path(real).resolve().parent}"
     subprocess.run(["cc", "-x", "c", "-", "-o", ckit.home / "count", rpath, "-lamdhip64"], input=code, text=True, check=True)

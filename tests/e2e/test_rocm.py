@@ -145,8 +145,12 @@ def test_a_toolchain_is_fetched_only_with_consent_and_only_into_ckits_own_folder
     folder = ckit.home / ".local/share/ckit/hip"
     ckit("setup", "--toolchain", "--yes")
     assert (tmp_path / "calls").read_text().startswith("create\n")
-    script(folder / "tools/cmake", "true")
-    assert {"name": "cmake", "detail": f"{folder}/tools/cmake"}.items() <= ckit.json("doctor")["items"][3].items()
+    script(folder / "env/bin/cmake", "true")
+    script(tmp_path / "bin/cmake", "echo cmake version 3.18.4")
+    calls = (tmp_path / "calls").read_text()
+    assert "already" in ckit("setup", "--toolchain").stdout and (tmp_path / "calls").read_text() == calls
+    checkup = ckit.json("doctor", env={"ROCM_PATH": str(pretend_rocm(tmp_path / "rocm"))})
+    assert {"name": "cmake", "detail": f"{folder}/tools/cmake"}.items() <= checkup["items"][3].items()
     ckit("setup", "--toolchain", "--undo")
     assert not folder.exists()
 

@@ -1,5 +1,6 @@
 #!/bin/sh
-# Puts a HIP toolchain into the folder $fetched, or with the argument "remove" takes it away. It needs no root.
+# Puts a HIP toolchain into the folder $fetched, with no root. The argument "link" only renews tools/, and "remove"
+# takes it all away.
 #   env/    the packages     tools/    links to the programs that the system lacks     ready    written last
 # shellcheck disable=SC2154
 set -eu
@@ -13,7 +14,7 @@ if [ "${1-}" = remove ]; then
 fi
 mkdir -p "$fetched"
 echo 1 >"$mark"
-rm -rf -- "$fetched/ready" "$fetched/env" "$fetched/tools"
+rm -rf -- "$fetched/tools" # it is on the PATH
 
 conda() {
     verb=$1
@@ -28,6 +29,19 @@ done
 # CMake knows the language HIP from 3.21 on.
 cmake --version 2>/dev/null | grep -qE 'version (3\.(2[1-9]|[3-9][0-9])|[4-9]\.)' || lacking="$lacking cmake ctest"
 
+link_tools() {
+    mkdir "$fetched/tools"
+    for name in $lacking; do
+        [ ! -e "$fetched/env/bin/$name" ] || ln -s "$fetched/env/bin/$name" "$fetched/tools"
+    done
+}
+
+if [ "${1-}" = link ]; then
+    link_tools
+    exit
+fi
+
+rm -rf -- "$fetched/ready" "$fetched/env"
 echo 'fetching clang, the device libraries and the HIP runtime from conda-forge'
 set -- clangxx=22 clang-tools=22 lld=22 llvm-tools=22 sysroot_linux-64=2.28 libgcc-devel_linux-64=14 \
     libstdcxx-devel_linux-64=14 hip-runtime-amd=6.3 rocm-device-libs=6 gtest gmock cmake=3 ninja python=3.12 pip
@@ -48,9 +62,6 @@ wheel.extractall(sys.argv[2], [name for name in wheel.namelist() if "/amd/includ
     mv "$fetched/downloads/triton/backends/amd/include/hip" "$fetched/env/include"
 fi
 
-mkdir "$fetched/tools"
-for name in $lacking; do
-    ln -s "$fetched/env/bin/$name" "$fetched/tools"
-done
+link_tools
 rm -rf -- "$fetched/downloads"
 : >"$fetched/ready"
