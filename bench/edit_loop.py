@@ -22,6 +22,7 @@ def main() -> None:
     parser.add_argument("request", nargs=argparse.REMAINDER, help="as for `ckit test`")
     parser.add_argument("--ckit", default=str(root / "build/bin/ckit"))
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--patience", type=float, default=10, help="stops ninja after this many times ckit's time")
     options = parser.parse_args()
     environment = {**os.environ, "CCACHE_DISABLE": "1"}
 
@@ -44,7 +45,14 @@ def main() -> None:
         start = time.perf_counter()
         quick = test()["program"]
         middle = time.perf_counter()
-        output("ninja", "-C", options.checkout / "build", target)
+        limit = options.patience * (middle - start)
+        ninja = ["timeout", "--signal=INT", f"{limit:.0f}", "ninja", "-C", options.checkout / "build", target]
+        status = subprocess.run(ninja, env=environment, stdout=subprocess.PIPE, check=False).returncode
+        if status == 124:
+            print(f"{target}: ckit {middle - start:.1f} s; ninja was stopped, unfinished, after {limit:.0f} s")
+            return
+        if status != 0:
+            raise SystemExit(f"ninja ended with status {status}")
         plain = test("--no-build")["program"]
         ours.append(middle - start)
         theirs.append(time.perf_counter() - middle)

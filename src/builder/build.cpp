@@ -118,8 +118,12 @@ private:
         if (!partial) {
             return true;
         }
-        const bool starts_over = plan_->instances == Instances::wanted && refresher_.was_edited(built.target);
-        built.instances = starts_over ? Strings() : partial->linked_instances();
+        // A lone instance is likely to be wanted again, and is then built beside the main file instead of after it.
+        built.instances = partial->linked_instances();
+        if (plan_->instances == Instances::wanted && refresher_.was_edited(built.target) &&
+            built.instances.size() > 1) {
+            built.instances.clear();
+        }
         std::ranges::copy_if(plan_->wanted_instances, std::back_inserter(built.instances),
                              [&](const std::string& source) { return !contains(built.instances, source); });
         built.partial = true;
