@@ -60,6 +60,10 @@ wheel = zipfile.ZipFile(sys.argv[1])
 wheel.extractall(sys.argv[2], [name for name in wheel.namelist() if "/amd/include/hip/" in name])' \
         "$fetched"/downloads/triton-*.whl "$fetched/downloads"
     mv "$fetched/downloads/triton/backends/amd/include/hip" "$fetched/env/include"
+    # Without this file clang takes them for HIP 3.5, and leaves out its own HIP headers: __managed__, malloc and math.
+    mkdir -p "$fetched/env/share/hip"
+    awk '$2 ~ /^HIP_VERSION_(MAJOR|MINOR|PATCH)$/ { print $2 "=" $3 }' "$fetched/env/include/hip/hip_version.h" \
+        >"$fetched/env/share/hip/version"
 fi
 
 link_tools
