@@ -10,6 +10,8 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CKIT_BUILD", ROOT / "build"))
+# The file that defines HIP's calls. In a self-contained build, libamdhip64 only loads it.
+HIP_LIBRARY = next((BUILD / "lib/ckit").glob("libckit-simulator.so"), BUILD / "lib/ckit/libamdhip64.so.7")
 FIXTURES = ROOT / "tests" / "fixtures"
 GIT_IDENTITY = {
     f"GIT_{role}_{key}": value

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import BUILD, FIXTURES, Ckit
+from conftest import BUILD, FIXTURES, HIP_LIBRARY, Ckit
 
 LIBRARIES = BUILD / "lib" / "ckit"
 SOURCES = FIXTURES / "hip"
@@ -27,7 +27,7 @@ def built(tmp_path_factory, cache):
     compiler = Ckit(folder, cache).json("doctor", status=None)["compiler"]
     common = [compiler, "-x", "hip", "-std=c++17", "-O1", "-gline-tables-only", "--offload-arch=gfx942", "-lamdhip64"]
     for command in (
-        [*common, SOURCES / "api.hip", "--offload-arch=gfx950", "--offload-compress", "-pthread", "-o", "api"],
+        [*common, SOURCES / "api.hip", "--offload-arch=gfx950", "--offload-compress", "-pthread", "-ldl", "-o", "api"],
         [*common, SOURCES / "scale.hip", "-mprintf-kind=buffered", "-shared", "-fPIC", "-o", "libscale.so"],
         ["objcopy", "--dump-section", ".hip_fatbin=scale.co", "libscale.so", "unused.so"],
     ):
@@ -199,7 +199,7 @@ def test_programs_linked_against_newer_rocm(simulate, tmp_path, release, last_er
 
 
 def test_the_docs_list_the_implemented_calls():
-    symbols = subprocess.check_output(["nm", "-D", "--defined-only", LIBRARIES / "libamdhip64.so.7"], text=True)
+    symbols = subprocess.check_output(["nm", "-D", "--defined-only", HIP_LIBRARY], text=True)
     implemented = {name for name in re.findall(r" T hip(\w+)", symbols) if not name.endswith("_spt")}
     exported = [name for name in re.findall(r" [TW] hip(\w+)", symbols) if not re.search("_spt|External|Graphics", name)]
     table = (FIXTURES.parents[1] / "docs" / "hip.md").read_text().split("## Calls")[1].split("\n## ")[0]

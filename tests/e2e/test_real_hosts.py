@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import BUILD, FIXTURES
+from conftest import BUILD, FIXTURES, HIP_LIBRARY
 from helpers import script
 from servers.sshd import Sshd
 
@@ -64,8 +64,8 @@ def test_each_way_to_launch_refuses_a_bad_size_with_hips_code_for_it(ckit, tmp_p
             std::printf("hcc: %d\\n", hipHccModuleLaunchKernel(function, 128, 1, 1, 64, 1, 1, 0, 0, none, nullptr, 0, 0));
             return hipDeviceSynchronize();
         }""")
-    compiler, library = ckit.json("doctor")["compiler"], BUILD / "lib/ckit/libamdhip64.so"
-    subprocess.run([compiler, "sizes.hip", "--offload-arch=gfx942", library, "-o", "sizes"], cwd=tmp_path, check=True)
+    compiler = ckit.json("doctor")["compiler"]
+    subprocess.run([compiler, "sizes.hip", "--offload-arch=gfx942", HIP_LIBRARY, "-o", "sizes"], cwd=tmp_path, check=True)
     answer = ckit.json("run", "--sim", tmp_path / "sizes", status=None)
     value, configuration = 1, 9
     refusals = [f"{size}: {configuration} {value}" for size in ("0 x 64", "1 x 0", "1 x 1025")]
