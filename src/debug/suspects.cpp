@@ -101,7 +101,7 @@ std::set<unsigned> threads_of(const Listed& slice) {
 /// A statement that does not compute the same in both builds.
 struct Difference {
     /// The strongest evidence first.
-    enum class Kind { other_values, more_or_fewer_values, in_one_build };
+    enum class Kind { other_values, more_or_fewer_values, in_one_build, of_a_call };
 
     Kind kind{};
     std::uint64_t position = 0;
@@ -263,6 +263,12 @@ private:
                 }
             }
         }
+        // An instruction that has lost its line is given its caller's, which then seems to compute anything.
+        std::set<SourceLine> callers;
+        for (const Site& site : bad.sites) {
+            std::ranges::transform(site.callers, std::inserter(callers, callers.end()),
+                                   [&](const SourceLine& line) { return statement_of(line); });
+        }
         const std::array everywhere{identities(good), identities(bad)};
         Differences found;
         for (const auto& [start, events] : statements) {
@@ -288,7 +294,8 @@ private:
                 continue;
             }
             using enum Difference::Kind;
-            const auto kind = own != nullptr && lacking != nullptr     ? other_values
+            const auto kind = callers.contains(start)                  ? of_a_call
+                              : own != nullptr && lacking != nullptr   ? other_values
                               : events[0].empty() || events[1].empty() ? in_one_build
                                                                        : more_or_fewer_values;
             const bool has_condition = std::ranges::any_of(events[own != nullptr], [&](const Event* each) {

@@ -163,7 +163,10 @@ private:
             goal.elements.push_back(*declaration.ordinal);
         }
         if (goal.part && declaration.initializer.begin < declaration.initializer.end) {
-            record(*context.code, {declaration.name, declaration.initializer.end}, *goal.part, ++goal.depth);
+            const SourceCode& code = *context.code;
+            const std::size_t first =
+                declaration.ordinal ? code.statement_on(code.line(declaration.name)).begin : declaration.name;
+            record(code, {first, declaration.initializer.end}, *goal.part, ++goal.depth);
         }
         walk(declaration.initializer, context, goal);
     }
