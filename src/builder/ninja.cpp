@@ -93,8 +93,7 @@ bool Builder::run(const Path& folder, const Strings& tool, const Strings& argume
             }
         });
         if (done.status == 127 && !session_->host->find_program(tool[0])) {
-            throw Error(Status::environment, tool[0] + " is not installed",
-                        "on Debian: sudo apt-get install cmake ninja-build");
+            throw Error(Status::environment, tool[0] + " is not installed", "`ckit doctor` says how to get it here");
         }
         if (done.ok() || !killed || jobs_ == 1) {
             return done.ok();

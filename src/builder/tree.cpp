@@ -271,7 +271,7 @@ bool BuildTree::configure(workspace::Log& log) {
                                        .environment = {{"PYTHONDONTWRITEBYTECODE", "1"}},
                                        .work = Work::build});
     if (done.status == 127) {
-        throw Error(Status::environment, "cmake is not installed", "on Debian: sudo apt-get install cmake ninja-build");
+        throw Error(Status::environment, "cmake is not installed", "`ckit doctor` says how to get it here");
     }
     read_cache();
     return done.ok();

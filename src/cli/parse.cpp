@@ -106,9 +106,17 @@ CLI::Option* add_parameter(CLI::App& app, const Parameter& parameter, Json& argu
             known.push_back(name[0]);
         }
     }
-    const auto word = std::ranges::find_if(words, [](const auto& text) { return !text.starts_with('-'); });
+    const auto common = ops::common_parameters();
+    auto word = words.begin();
+    while (word != words.end() && word->starts_with('-')) {
+        word += takes_next_word(*word, common) && word + 1 != words.end() ? 2 : 1;
+    }
     if (word == words.end()) {
         throw Error(Status::usage, fmt::format("ckit {}needs a command", prefix), "one of: " + join(known, ", "));
+    }
+    if (word != words.begin() && word + 1 != words.end() && word[-1].starts_with('-') && contains(known, word[1])) {
+        throw Error(Status::usage, fmt::format("{} is no option that all commands share", word[-1]),
+                    fmt::format("put it after `{}{}`", prefix, word[1]));
     }
     const auto close = nearest(*word, known);
     throw Error(Status::usage, fmt::format("there is no command '{}{}'", prefix, *word),

@@ -36,6 +36,11 @@ def test_help_lists_every_command_once_and_the_daily_ones_first(ckit):
     assert sorted(listed) == sorted(commands)
 
 
+def test_an_option_before_the_command_is_not_taken_for_one(ckit):
+    assert "no command 'tset'" in ckit("-C", ".", "tset", status=2).stderr
+    assert "put it after `test`" in ckit("-C", ".", "--build-dir", "b", "test", "x", status=2).stderr
+
+
 def test_a_flag_that_a_command_cannot_honour_gets_a_notice(ckit):
     words = ["triage", "absent.log", "--on", "docker"]
     assert "--on has no effect on `ckit triage`" in ckit(*words, status=2).stderr
