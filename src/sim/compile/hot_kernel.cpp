@@ -30,7 +30,8 @@ HotKernel::HotKernel(std::span<const Instruction> code, gpu::Generation generati
 HotKernel::~HotKernel() = default;
 
 void HotKernel::add_time(std::chrono::nanoseconds time) {
-    if ((nanoseconds_left_ -= time.count()) > 0) {
+    nanoseconds_left_ -= time.count();
+    if (nanoseconds_left_ > 0) {
         return;
     }
     const std::unique_lock lock(mutex_, std::try_to_lock);
