@@ -290,6 +290,9 @@ private:
             const Event* lacking = first_only_of(0);
             const Event* own = first_only_of(1);
             const Event* event = own != nullptr ? own : lacking;
+            if (event == nullptr && !events[0].empty() && !events[1].empty()) {
+                agreeing_.insert(start);
+            }
             if (event == nullptr || start.line == 0 || bad_->sources.statement_on(start).second == "do") {
                 continue;
             }
@@ -381,7 +384,7 @@ private:
         };
         std::erase_if(history, [&](const WindowStatement& statement) {
             return std::ranges::count(parts, statement.part) == 0 ||
-                   (statement.depth > 0 && have_run_.contains(statement_of(statement)) && !differs(statement));
+                   (statement.depth > 0 && agreeing_.contains(statement_of(statement)));
         });
         std::ranges::stable_sort(history, {}, [&](const WindowStatement& statement) {
             const bool is_other_view = statement.part == WindowPart::view && differs(statement);
@@ -496,6 +499,7 @@ private:
     Edits* edits_;
     std::set<SourceLine> named_;    ///< statements, by their first line
     std::set<SourceLine> have_run_; ///< those of the bad build that have instructions in what was compared
+    std::set<SourceLine> agreeing_; ///< those that have them in both builds, with the same values
 };
 
 } // namespace

@@ -133,6 +133,7 @@ def test_diff_names_a_wrong_shuffle_or_condition(debug, case, bad, fault):
         (2, "32 bytes later, even in the wave's first access"),
         (3, "32 bytes later, though the wave's first accesses there are right"),
         (4, "128 bytes later"),
+        (5, "2,048 bytes earlier"),
     ],
 )
 def test_diff_names_the_statement_that_made_a_wrong_window(ckit, fault, symptom):
