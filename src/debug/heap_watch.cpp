@@ -1,12 +1,14 @@
 // Preloaded by `debug errors`, to find the reference that a program computes on the host. A heap block of one of the
 // sizes in CKIT_HEAP_SIZES is written to CKIT_HEAP_FOLDER/heap-N when it is freed, or else when the program ends. Only
 // the last ones are kept.
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <climits>
 #include <cstdio>
 #include <cstdlib>
 #include <dlfcn.h>
+#include <execinfo.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -28,10 +30,24 @@ std::array<std::size_t, 8> sizes;
 std::array<Block, 64> blocks;
 std::atomic<unsigned> files;
 
+/// The simulator's own arrays may have the output's size by chance.
+bool is_called_by_simulator() {
+    std::array<void*, 8> frames{};
+    Dl_info simulator{};
+    dladdr(dlsym(RTLD_DEFAULT, "hipMalloc"), &simulator);
+    return std::any_of(frames.begin(), frames.begin() + backtrace(frames.data(), frames.size()), [&](void* frame) {
+        Dl_info caller{};
+        return dladdr(frame, &caller) != 0 && caller.dli_fbase == simulator.dli_fbase;
+    });
+}
+
 void* watch(void* start, std::size_t bytes) {
-    bool is_wanted = false;
-    for (const std::size_t size : sizes) {
-        is_wanted = is_wanted || (size == bytes && size != 0);
+    thread_local bool is_asking = false; // the question may allocate
+    bool is_wanted = bytes != 0 && std::ranges::find(sizes, bytes) != sizes.end() && !is_asking;
+    if (is_wanted) {
+        is_asking = true;
+        is_wanted = !is_called_by_simulator();
+        is_asking = false;
     }
     for (std::size_t at = 0; is_wanted && at < blocks.size(); ++at) {
         if (void* none = nullptr; blocks[at].start.compare_exchange_strong(none, start)) {

@@ -227,6 +227,12 @@ def test_the_helper_reads_programs_libraries_objects_and_archives(built, tmp_pat
     assert "is not a program" in helper("kernels", SOURCES / "api.hip")["error"]["cause"]
 
 
+def test_the_debuggers_watch_of_the_heap_leaves_out_the_simulators_arrays(built, simulate, tmp_path):
+    sizes = " ".join(str(120 << doublings) for doublings in range(3, 11))  # its tables grow through these
+    simulate(built / "api", "dynamic_lds", LD_PRELOAD=LIBRARIES / "libckit-heap-watch.so", CKIT_HEAP_FOLDER=tmp_path, CKIT_HEAP_SIZES=sizes)
+    assert list(tmp_path.glob("heap-*")) == []
+
+
 def test_records_hold_no_command_from_outside_the_run(built, simulate):
     [process] = simulate("setsid", "--wait", "sh", "-c", f"{built}/api memory; true").records("process")
     assert [command[-1].split()[-1] for command in process["commands"]] == ["memory", "true"]
