@@ -77,6 +77,7 @@ def test_a_fault_says_what_is_missing(program, simulate, scenario, kind, words):
         ("freed_on_another_stream", "in add", "SECOND", "frees"),
         ("allocated_on_another_stream", "FIRST", "SECOND", "allocates"),
         ("result_read_too_early", "FIRST", "SECOND", "the host uses byte 28 of"),
+        ("small_result_read_too_early", "FIRST", "SECOND", "the host uses byte 4,120 of"),
         ("source_changed_too_early", "FIRST", "SECOND", "the host writes byte 20,000 of"),
         ("managed_read_too_early", "in add", "SECOND", "launched at"),
     ],

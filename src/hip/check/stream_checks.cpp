@@ -12,6 +12,9 @@ using sim::Use;
 /// one. So such pages are guarded only in allocations that are too small to be buffers for files.
 constexpr std::uint64_t small_allocation_bytes = 16 << 10;
 
+/// They are also guarded where a command writes only parts of so few pages, which is a result and no piece of a file.
+constexpr std::size_t pages_of_a_result = 2;
+
 bool is_host_memory(MemoryKind kind) {
     return kind == MemoryKind::pinned || kind == MemoryKind::managed || kind == MemoryKind::registered;
 }
@@ -119,6 +122,7 @@ void StreamChecks::finish(Working& command) {
 // It also drops the pages of the runtime's own memory, through which all kernels print and allocate.
 bool StreamChecks::guard_host_memory(Working& command) {
     std::vector<std::pair<bool, std::uint64_t>> guarded; // whether it stays readable, and the page
+    std::vector<std::pair<bool, std::uint64_t>> partly_written;
     std::optional<sim::Allocation> allocation;
     bool signals_host = false;
     std::erase_if(command.footprint.pages(), [&](const auto& entry) {
@@ -133,11 +137,17 @@ bool StreamChecks::guard_host_memory(Working& command) {
                 signals_host || use >= Use::signal || (changes_memory(use) && command.footprint.has_released());
             if (page >= allocation->address && can_guard(*allocation, page, use, entry.second)) {
                 guarded.emplace_back(!changes_memory(use), page);
+            } else if (changes_memory(use) && allocation->kind != MemoryKind::registered) {
+                partly_written.emplace_back(false, page);
             }
         }
         return !allocation || allocation->kind == MemoryKind::internal;
     });
 
+    const bool writes_whole_pages = std::ranges::any_of(guarded, [](const auto& page) { return !page.first; });
+    if (!writes_whole_pages && partly_written.size() <= pages_of_a_result) {
+        guarded.insert(guarded.end(), partly_written.begin(), partly_written.end());
+    }
     std::ranges::sort(guarded);
     guarded.erase(std::ranges::unique(guarded).begin(), guarded.end());
     const sim::Command& place = command.actor->command;
