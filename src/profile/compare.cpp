@@ -1,5 +1,7 @@
 #include "profile/compare.hpp"
 
+#include "profile/atomics.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -63,10 +65,19 @@ bool are_modelled_alike(const Kernel& before, const Kernel& after) {
     return before.modelled && after.modelled && before.modelled->product == after.modelled->product;
 }
 
+/// Whether a change is in what the model is blind to.
+bool changes_crowded_atomics(const Kernel& before, const Kernel& after) {
+    const auto bytes = [](const Kernel& kernel) {
+        const Line* line = crowded_atomics(kernel);
+        return line != nullptr ? report::value_of(line->counters, "SIM_BYTES_WRITTEN") / kernel.counted_dispatches : 0;
+    };
+    return bytes(before) != bytes(after);
+}
+
 /// Measured times differ where their ranges do not meet, which takes several dispatches on each side.
 std::optional<std::string> verdict_on(const Kernel& before, const Kernel& after) {
     constexpr std::uint64_t fewest_calls = 3;
-    if (are_modelled_alike(before, after)) {
+    if (are_modelled_alike(before, after) && !changes_crowded_atomics(before, after)) {
         return modelled_verdict(before.modelled->microseconds, after.modelled->microseconds, after.modelled->error);
     }
     if (!before.time || !after.time || std::min(before.time->calls, after.time->calls) < fewest_calls) {
@@ -81,7 +92,8 @@ std::optional<std::string> verdict_on_all(const Profile& after, const std::vecto
     double old_time = 0;
     double new_time = 0;
     for (std::size_t i = 0; i < partners.size(); ++i) {
-        if (!partners[i] || !are_modelled_alike(*partners[i], after.kernels[i])) {
+        if (!partners[i] || !are_modelled_alike(*partners[i], after.kernels[i]) ||
+            changes_crowded_atomics(*partners[i], after.kernels[i])) {
             return std::nullopt;
         }
         old_time += partners[i]->modelled->microseconds;
@@ -229,6 +241,11 @@ Comparison compare(const Profile& before, const Profile& after) {
     for (std::size_t i = 0; i < partners.size(); ++i) {
         if (partners[i]) {
             comparison.kernels.push_back(compare_kernels(*partners[i], after.kernels[i], comparable));
+            if (changes_crowded_atomics(*partners[i], after.kernels[i])) {
+                comparison.notices.push_back(fmt::format(
+                    "no verdict on {}: its atomics changed, and the model does not see them queue at one address",
+                    after.kernels[i].short_name));
+            }
         } else {
             comparison.only_after.push_back(after.kernels[i].short_name);
         }

@@ -1,5 +1,6 @@
 #include "workflow/bench.hpp"
 
+#include "profile/atomics.hpp"
 #include "profile/compare.hpp"
 #include "workflow/probe.hpp"
 #include "workflow/small_size.hpp"
@@ -104,6 +105,11 @@ void model(Trial& trial, const BenchRequest& request, Strings& notices) {
     trial.session.progress({"modelling " + trial.variant.name});
     const profile::Profile profile = profile_and_prove(trial, request, notices);
     trial.variant.figures = figures_of(profile);
+    for (const profile::Kernel& kernel : profile.kernels) {
+        if (const profile::Line* line = profile::crowded_atomics(kernel)) {
+            add_notice(notices, profile::warning_of_atomics(*line));
+        }
+    }
     if (!profile.kernels.empty() && profile.kernels.front().modelled) {
         const profile::Modelled& longest = *profile.kernels.front().modelled;
         trial.variant.limiter = longest.limiter;

@@ -71,6 +71,14 @@ def test_a_busy_unit_is_a_bottleneck_unless_its_waste_explains_it(profile):
     assert first == {"reread<3>": "lds-bound", "reread<1>": "cache-bandwidth"}
 
 
+def test_crowded_atomics_get_a_warning_and_a_change_to_them_no_verdict(profile, tmp_path):
+    [crowded] = profile("histogram", 512, "--save", tmp_path / "before.json")["kernels"]
+    assert any(f"atomics at timed_cases.hip:{line_of('// the count')}" in note for note in crowded["notes"])
+    spread = profile("histogram", 512, "-DBINS=131072", "--compare", tmp_path / "before.json")
+    assert "atomics" not in " ".join(spread["kernels"][0]["notes"])
+    assert spread["comparison"]["verdict"] is None and "atomics changed" in spread["comparison"]["notices"][0]
+
+
 def test_a_swizzle_says_what_is_left_if_it_splits_the_vectors(profile):
     kernels = {each["short_name"]: each for each in profile("columns", 256)["kernels"]}
     plain, swizzled = kernels["columns<false>"], kernels["columns<true>"]

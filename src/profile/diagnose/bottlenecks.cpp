@@ -100,8 +100,9 @@ std::string how_to_fix_conflicts(const Facts& facts) {
         return "change which lanes access which elements, or use narrower vectors so that a swizzle has room";
     }
     const LayoutAdvice& best = facts.kernel.layouts.front();
-    return fmt::format("pass the tile's present offset through {}: {} conflicts in place of {}", best.formula,
-                       with_commas(best.conflicts_after), with_commas(best.conflicts_before));
+    return fmt::format("pass the tile's present offset through {}: {} conflicts in place of {}{}", best.formula,
+                       with_commas(best.conflicts_after), with_commas(best.conflicts_before),
+                       best.vector_bytes > 4 ? ", if its vectors stay whole" : "");
 }
 
 Found lds_conflicts(const Facts& facts) {

@@ -1,5 +1,6 @@
 #include "profile/diagnose/savings.hpp"
 
+#include "profile/atomics.hpp"
 #include "profile/figures.hpp"
 
 #include <fmt/format.h>
@@ -45,8 +46,8 @@ std::vector<Bottleneck> seen_by_the_model(const Kernel& kernel, const Machine& m
     add("memory-bandwidth", {},
         fmt::format("memory is busy for {:.0f}% of the time, and the fabric behind the L2 caches for {:.0f}%",
                     100 * share_of(modelled.busy, "memory"), 100 * share_of(modelled.busy, "fabric")),
-        "move fewer bytes: larger tiles, narrower types, fusion, or an order of workgroups in which a die's share "
-        "tiles");
+        "move fewer bytes: use narrower types, or fuse kernels. If inputs are read more than once, use larger tiles, "
+        "or order the workgroups so that those on one die share their tiles");
     add("valu-bound", worst_line(modelled, "vector-busy"),
         fmt::format("the vector ALUs are busy for {:.0f}% of the time", 100 * share_of(modelled.busy, "vector")),
         "do less arithmetic for each element: hoist index computations and conversions, or use packed or matrix "
@@ -115,15 +116,20 @@ void rank_by_savings(Kernel& kernel, const Machine& machine) {
         bottleneck.weight = *bottleneck.saves_microseconds / kernel.modelled->microseconds;
     }
     std::ranges::stable_sort(kernel.bottlenecks, std::greater(), &Bottleneck::weight);
+    if (const Line* line = crowded_atomics(kernel)) {
+        kernel.notes.push_back(warning_of_atomics(*line));
+    }
     if (kernel.modelled->limiter == "matrix") {
         kernel.notes.emplace_back(
             "the matrix units limit this kernel, which is the aim: only their idle time is left to win");
     }
     if (is_a_toy_size(kernel, machine)) {
-        kernel.notes.push_back(
-            fmt::format("{} {} most of the {} CUs idle; if the real problem is larger, model it with --sample",
-                        figure(*kernel.mean_workgroups),
-                        kernel.mean_workgroups == 1 ? "workgroup leaves" : "workgroups leave", machine.compute_units));
+        kernel.notes.push_back(fmt::format("{} {} most of the {} CUs idle. If the real problem is larger, model that "
+                                           "with --sample. If not, first make more workgroups, by smaller tiles or a "
+                                           "split of K or of each row: the advice above may not hold until then",
+                                           figure(*kernel.mean_workgroups),
+                                           kernel.mean_workgroups == 1 ? "workgroup leaves" : "workgroups leave",
+                                           machine.compute_units));
     } else { // few waves are no waste in themselves
         std::erase_if(kernel.bottlenecks,
                       [](const Bottleneck& each) { return each.kind == "occupancy" && each.weight < 0.005; });
