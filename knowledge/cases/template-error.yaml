@@ -33,13 +33,23 @@ cases:
       - https://github.com/ROCm/rocm-libraries/issues/11999
     example: "error: local memory (98304) exceeds limit (65536) in 'kernel'"
 
+  - name: types-differ
+    category: template-error
+    symptom: a static assertion wants two types to be the same
+    evidence: '\bstatic.assert(ion)? failed due to requirement \W(std::)?is_same(_v)?<'
+    cause: The two types in the condition differ.
+    fix: Convert the value, or change its type, at your own line.
+    ck_fix: Convert the tile with cast_tile, or change its type, at your own line.
+    sources: https://github.com/CongMa13/composable_kernel/blob/e6d41804/include/ck_tile/core/tensor/store_tile.hpp
+    example: "store_tile.hpp:33:5: error: static assertion failed due to requirement 'std::is_same_v<float, _Float16>': wrong!"
+
   - name: assertion-in-template
     category: template-error
     strength: general
     symptom: a static assertion refuses the template's parameters
     evidence: '\bstatic.assert(ion)? failed'
     cause: The assertion's own message and condition are the reason.
-    ck_cause: CK checks at compile time that tiles, waves, threads and vector widths divide one another.
+    ck_cause: Most of CK's assertions check that tiles, waves, threads and vector widths divide one another; the condition says what this one checks.
     fix: Change the types or values at your own line until the condition holds.
     ck_fix: Change the parameters at your own line until the assertion holds; `ckit explore gemm` checks a tile without compiling.
     sources: https://github.com/ROCm/composable_kernel/issues/1963

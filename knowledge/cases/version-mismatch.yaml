@@ -93,7 +93,6 @@ cases:
     symptom: the program was linked against another release of a library
     evidence:
       - 'lib(amd|hsa|hip|roc|MIOpen|rccl)[\w-]*\.so\.\d+: cannot open shared object'
-      - 'lib(cudart|torch_cuda|c10_cuda|torch_hip|c10_hip)\.so[.\d]*: cannot open shared object'  # a wheel for the other vendor
       - 'version \W(hip_|ROCR_|GLIBCXX_|GLIBC_|CXXABI_|LLVM_|amd_comgr_)[\d.]+\W not found'
       - 'undefined (symbol:|reference to) \W?(hip[A-Z]\w+(R0600|@|, version)|hsa_amd_\w+|amd_comgr_\w+|\S+@+(GLIBC|CXXABI))'
       - 'undefined (hidden )?symbol: __(oclc|ockl|ocml|llvm_amdgcn)_|amdgpu_code_object_version.: IDs have conflicting'
@@ -106,6 +105,15 @@ cases:
       - https://github.com/ROCm/composable_kernel/issues/594
       - https://github.com/ROCm/ROCR-Runtime/issues/166
     example: "ImportError: libamdhip64.so.6: cannot open shared object file: No such file or directory"
+
+  - name: library-of-other-vendor
+    category: version-mismatch
+    symptom: a Python package was built for libraries that are not installed
+    evidence: 'lib(cu(dart|blas\w*|dnn)|torch_cuda|c10_cuda|torch_hip|c10_hip)\.so[.\d]*: cannot open shared object'
+    cause: The wheel is for another vendor's GPU than this PyTorch or machine, or it was installed without its dependencies.
+    fix: Install PyTorch with its dependencies, or its build for ROCm or for the CPU, and then the package's wheel for that build.
+    sources: https://github.com/pytorch/pytorch/issues/139410
+    example: "ImportError: libcudart.so.13: cannot open shared object file: No such file or directory"
 
   - name: modules-of-two-builds
     category: version-mismatch

@@ -128,7 +128,7 @@ std::optional<std::string> WrongValues::describe_extent() const {
     std::string share = fmt::format("{} wrong ({:.3g}%)", count_of(*count_, "value"), *percent_);
     if (*percent_ >= 100 * nearly_all) {
         return share + ", so all rows" +
-               (describe_values() ? "" : ": a layout or stride, or a K that the tile does not divide");
+               (describe_values() ? "" : ": often a layout or stride, or a K that the tile does not divide");
     }
     const auto total = static_cast<std::int64_t>(*percent_ > 0 ? std::min(100.0 * *count_ / *percent_, 1e18) : 0);
     if (rows_ == 0 && !samples_.empty() && fills(*count_, total + 1 - samples_[0].index)) {

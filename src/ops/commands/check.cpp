@@ -67,6 +67,9 @@ void add_notices(CheckResult& result) {
     if (std::ranges::any_of(findings, lacks_line)) {
         run.notices.emplace_back("a kernel has no line tables: compile it with -gline-tables-only to get its lines");
     }
+    if (!findings.empty() && !run.diagnoses.empty() && run.diagnoses[0].value("category", "") == "wrong-results") {
+        run.diagnosis.clear(); // it guesses at what the findings tell
+    }
     if (run.verdict != runner::Verdict::pass) {
         append(run.notices, report::notes_of(run.records));
     } else if (!findings.empty()) {

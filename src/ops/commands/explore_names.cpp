@@ -14,7 +14,8 @@ explore::KernelName parse(const Session& /*session*/, const Arguments& arguments
     if (!name.get("family")) {
         throw Error(Status::usage,
                     "'" + explore::short_name(text) + "' is not a kernel name of CK, aiter, hipBLASLt or rocBLAS",
-                    "`ckit explore explain kernel names` shows the forms that are read");
+                    "for a short name of ckit's own, give the kernel's `name` from `ckit profile --json`; `ckit "
+                    "explore explain kernel names` shows the forms that are read");
     }
     return name;
 }
