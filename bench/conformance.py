@@ -224,7 +224,7 @@ def kind_and_kernel(finding: dict[str, Any]) -> str:
 def measure(suite: Suite, machine: Machine, check: bool, options: argparse.Namespace) -> tuple[Counter[str], list[str]]:
     """The same seed gives the plain and the checked row the same samples, as far as each gets."""
     totals: Counter[str] = Counter()
-    notes = []
+    notes: list[str] = []
     findings: set[str] = set()
     spent = 0.0
     for command in suite.samples(machine, random.Random(f"{options.seed} {machine.target}")):
