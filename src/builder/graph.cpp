@@ -33,14 +33,16 @@ std::map<std::string, Node> parse_query(std::string_view text) {
     return nodes;
 }
 
+/// CMake's rule for the HIP language has "-x hip" between the object and the source.
 std::optional<CompileStep> as_compile(const Strings& words) {
     const auto count = words.size();
-    if (count < 5 || words[count - 2] != "-c" || words[count - 4] != "-o") {
+    const auto output = std::find(words.rbegin(), words.rend(), "-o");
+    if (count < 5 || words[count - 2] != "-c" || output == words.rend() || output == words.rbegin()) {
         return std::nullopt;
     }
-    CompileStep step{words[count - 3], words[count - 1]};
-    for (std::size_t at = Path(words[0]).filename().string().ends_with("ccache") ? 1 : 0; at < count - 4; ++at) {
-        if (words[at] == "-MT" || words[at] == "-MF") {
+    CompileStep step{*output.base(), words[count - 1]};
+    for (std::size_t at = Path(words[0]).filename().string().ends_with("ccache") ? 1 : 0; at < count - 2; ++at) {
+        if (words[at] == "-MT" || words[at] == "-MF" || words[at] == "-o") {
             ++at;
         } else if (words[at] != "-MD") {
             step.command.push_back(words[at]);

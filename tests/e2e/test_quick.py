@@ -63,6 +63,15 @@ def test_kernels_that_were_not_launched_are_skipped_on_the_gpu_and_still_checked
     assert "no four" in ckit.json("test", TARGET, "--", "1", status=1)["output"]
 
 
+def test_a_source_of_cmakes_hip_language_is_split_too(ckit, tree):
+    edit(tree / "CMakeLists.txt", "add_executable(", "enable_language(HIP)\nset_source_files_properties(scale.cpp PROPERTIES LANGUAGE HIP)\nadd_executable(")
+    edit(tree / "CMakeLists.txt", "hip::device", "hip::host")
+    ckit("test", TARGET, "--full", "--", "1")
+    edit(tree / "include/pipeline.hpp", "value * 3", "value * 5")
+    result = ckit.json("test", TARGET, "--", "1")
+    assert (result["output"], result["program"].endswith(".quick")) == ("5 ", True)
+
+
 def test_an_edit_may_change_the_names_of_the_kernels(ckit, tree):
     source = tree / "scale.cpp"
     source.write_text(source.read_text().replace("scale(", "grow(").replace("scale<", "grow<"))
