@@ -253,6 +253,7 @@ std::string to_text(const Why& why) {
         stages.push_back(stage_text(stage, why.follows_address));
     }
     std::vector<Strings> rows;
+    rows.reserve(why.window.size());
     for (const WindowStatement& statement : why.window) {
         rows.push_back({to_text(statement), std::string(to_string(statement.part)), statement.text});
     }
