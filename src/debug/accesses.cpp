@@ -1,13 +1,13 @@
 #include "debug/accesses.hpp"
 
+#include "debug/parting.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 
 namespace ckit::debug {
 namespace {
-
-using report::debug::Action;
 
 bool is_reached(std::uint32_t place) {
     return place < WaveAccess::out_of_range;
@@ -46,11 +46,9 @@ std::string distance_text(std::int64_t bytes) {
 } // namespace
 
 const WaveAccess* access_of(Accesses accesses, const report::debug::Event& event, unsigned wave_size) {
-    const bool is_store =
-        event.action == Action::store || event.action == Action::lds_store || event.action == Action::atomic;
     for (const WaveAccess& access : std::ranges::equal_range(accesses, event.position, {}, &WaveAccess::position)) {
         const std::uint32_t place = access.places.at(event.thread % wave_size);
-        if (access.is_store == is_store &&
+        if (access.is_store == is_store(event) &&
             (event.action == Action::out_of_range
                  ? place == WaveAccess::out_of_range
                  : access.buffer == event.buffer && static_cast<std::uint32_t>(event.byte - place) < access.bytes)) {

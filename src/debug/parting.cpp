@@ -7,14 +7,6 @@
 namespace ckit::debug {
 namespace {
 
-bool is_store(const Event& event) {
-    return event.action == Action::store || event.action == Action::lds_store || event.action == Action::atomic;
-}
-
-std::uint64_t place_of(const Event& event, unsigned offset) {
-    return std::uint64_t{event.buffer} << 40 | (event.byte + offset);
-}
-
 /// Whether the words that hold these bytes are nearly the same f32.
 bool differ_in_last_bits(const Event& a, unsigned a_offset, const Event& b, unsigned b_offset) {
     std::int32_t first = 0;
@@ -188,6 +180,14 @@ std::vector<std::uint64_t> lds_reads(std::span<const Event> events) {
 }
 
 } // namespace
+
+bool is_store(const Event& event) {
+    return event.action == Action::store || event.action == Action::lds_store || event.action == Action::atomic;
+}
+
+std::uint64_t place_of(const Event& event, unsigned offset) {
+    return std::uint64_t{event.buffer} << 40 | (event.byte + offset);
+}
 
 std::optional<Parting> find_parting(std::span<const Event> good, std::span<const Event> bad, unsigned wave_size,
                                     LastBits last_bits) {

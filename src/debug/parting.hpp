@@ -10,6 +10,11 @@ namespace ckit::debug {
 
 using namespace report::debug;
 
+bool is_store(const Event& event);
+
+/// The buffer and the byte at this offset of the event's data, as one number.
+std::uint64_t place_of(const Event& event, unsigned offset);
+
 struct Parting {
     enum class Kind {
         value,   ///< other data at the same place

@@ -31,10 +31,7 @@ using Identity = std::tuple<int, std::uint64_t, std::string_view>;
 
 Identity identity(const Event& event) {
     if (is_load(event) || event.bytes == 0) {
-        return {event.action == Action::out_of_range ? 1
-                : is_load(event)                     ? 2
-                                                     : 3,
-                std::uint64_t{event.buffer} << 40 | event.byte, ""};
+        return {event.action == Action::out_of_range ? 1 : is_load(event) ? 2 : 3, place_of(event, 0), ""};
     }
     return {decides(event) ? 4 : 0, decides(event) ? event.byte : 0, event.value()};
 }
@@ -85,8 +82,7 @@ std::string role_of(const WindowStatement& statement) {
 enum class Role { data, address, branch, control }; ///< the last is the two before it
 
 bool plays(const Event& event, Role role) {
-    const bool computes = event.action != Action::argument && event.action != Action::store &&
-                          event.action != Action::lds_store && event.action != Action::atomic && !loads_data(event);
+    const bool computes = event.action != Action::argument && !is_store(event) && !loads_data(event);
     const bool is_data = !event.is_control || (decides(event) && report::is_float(event.type));
     return computes && is_data == (role == Role::data) &&
            (role == Role::control || event.is_of_branch == (role == Role::branch));
