@@ -74,10 +74,14 @@ bool changes_crowded_atomics(const Kernel& before, const Kernel& after) {
     return bytes(before) != bytes(after);
 }
 
+bool can_model_judge(const Kernel& before, const Kernel& after) {
+    return are_modelled_alike(before, after) && !changes_crowded_atomics(before, after);
+}
+
 /// Measured times differ where their ranges do not meet, which takes several dispatches on each side.
 std::optional<std::string> verdict_on(const Kernel& before, const Kernel& after) {
     constexpr std::uint64_t fewest_calls = 3;
-    if (are_modelled_alike(before, after) && !changes_crowded_atomics(before, after)) {
+    if (can_model_judge(before, after)) {
         return modelled_verdict(before.modelled->microseconds, after.modelled->microseconds, after.modelled->error);
     }
     if (!before.time || !after.time || std::min(before.time->calls, after.time->calls) < fewest_calls) {
@@ -92,8 +96,7 @@ std::optional<std::string> verdict_on_all(const Profile& after, const std::vecto
     double old_time = 0;
     double new_time = 0;
     for (std::size_t i = 0; i < partners.size(); ++i) {
-        if (!partners[i] || !are_modelled_alike(*partners[i], after.kernels[i]) ||
-            changes_crowded_atomics(*partners[i], after.kernels[i])) {
+        if (!partners[i] || !can_model_judge(*partners[i], after.kernels[i])) {
             return std::nullopt;
         }
         old_time += partners[i]->modelled->microseconds;

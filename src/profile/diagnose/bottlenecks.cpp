@@ -41,12 +41,10 @@ struct Facts {
 
     unsigned wave_size() const { return wave_size_of(kernel, machine); }
 
-    bool is_radeon() const { return machine.product != nullptr && !machine.target()->is_cdna(); }
-
-    double simds() const { return is_radeon() ? machine.target()->simds_per_cu : 4; }
+    double simds() const { return machine.is_radeon() ? machine.target()->simds_per_cu : 4; }
 
     double valu_cycles() const {
-        const double lanes_per_cycle = is_radeon() ? 32 : 16;
+        const double lanes_per_cycle = machine.is_radeon() ? 32 : 16;
         return wave_size() / lanes_per_cycle * (counter("SQ_INSTS_VALU") - counter("SQ_INSTS_MFMA"));
     }
 
@@ -221,7 +219,8 @@ Found vector_work_beside_mfma(const Facts& facts) {
     };
     return facts.make("valu-bound", (facts.valu_cycles() - mfma) / facts.simds() / facts.busiest_unit_cycles(),
                       fmt::format("other VALU instructions take at least {} cycles, and {} {}",
-                                  figure(facts.valu_cycles()), facts.is_radeon() ? "WMMA" : "MFMA", figure(mfma)),
+                                  figure(facts.valu_cycles()), facts.machine.is_radeon() ? "WMMA" : "MFMA",
+                                  figure(mfma)),
                       "move index arithmetic and conversions out of the main loop; at a small K the epilogue dominates",
                       facts.worst_line(valu));
 }

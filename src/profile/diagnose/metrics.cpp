@@ -95,8 +95,7 @@ Metrics metrics_of(const Kernel& kernel, Source source, const Machine& machine) 
 
     const Figure mfma = counter("SQ_INSTS_MFMA");
     const Figure other_valu = counter("SQ_INSTS_VALU") - mfma; // SQ_INSTS_VALU includes MFMA
-    const bool is_radeon = machine.product != nullptr && !machine.target()->is_cdna();
-    add("mfma_to_valu", is_radeon ? "WMMA per other VALU instruction" : "MFMA per other VALU instruction",
+    add("mfma_to_valu", machine.is_radeon() ? "WMMA per other VALU instruction" : "MFMA per other VALU instruction",
         mfma / other_valu, "");
     add("active_lanes", "active lanes per VALU instruction", counter("SIM_VALU_ACTIVE_LANES") / other_valu, "");
 

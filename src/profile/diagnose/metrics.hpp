@@ -13,6 +13,7 @@ struct Machine {
     Counters ceilings;                     ///< measured ones, which go before the product's peaks
 
     const gpu::Target* target() const { return product ? &gpu::target(product->arch) : nullptr; }
+    bool is_radeon() const { return product != nullptr && !target()->is_cdna(); }
 };
 
 /// The kernel's own, or else the usual one of the machine.
